@@ -1,0 +1,6 @@
+# Source this to run go commands by hand with the native libraries that make installed.
+export MOBILESTORM_CACHE="${MOBILESTORM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mobilestorm}"
+export MOBILESTORM_NATIVE="$MOBILESTORM_CACHE/native"
+export PATH="$MOBILESTORM_NATIVE/bin:$PATH"
+export PKG_CONFIG_PATH="$MOBILESTORM_NATIVE/lib/pkgconfig"
+export CGO_LDFLAGS="-Wl,-rpath,$MOBILESTORM_NATIVE/lib -Wl,-rpath-link,$MOBILESTORM_NATIVE/lib -Wl,--as-needed"

@@ -1,0 +1,34 @@
+// Package facedetect finds faces in the frames of a GOP and follows them from frame to frame.
+package facedetect
+
+import "time"
+
+// Box is x, y, width and height in pixels of the upright picture.
+type Box [4]float32
+
+// IoU is the area that two boxes share, as a fraction of the area that they cover.
+func (b Box) IoU(other Box) float32 {
+	width := min(b[0]+b[2], other[0]+other[2]) - max(b[0], other[0])
+	height := min(b[1]+b[3], other[1]+other[3]) - max(b[1], other[1])
+	if width <= 0 || height <= 0 {
+		return 0
+	}
+	shared := width * height
+	return shared / (b[2]*b[3] + other[2]*other[3] - shared)
+}
+
+// Face is one face in one frame.
+type Face struct {
+	// Track is the same for one face in every frame of a GOP. It starts at 1.
+	Track int     `json:"track"`
+	Box   Box     `json:"box"`
+	Score float32 `json:"score"`
+}
+
+// Result is what was found in one frame.
+type Result struct {
+	PTS time.Duration
+	// Width and Height are those of the upright picture.
+	Width, Height int
+	Faces         []Face
+}

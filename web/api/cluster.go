@@ -1,0 +1,163 @@
+package api
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// DefaultCluster is the id of the cluster that every appliance starts with.
+const DefaultCluster = "default"
+
+// Size is the number of nodes that a cluster gives work to. In JSON it is a number or "all".
+type Size int
+
+// AllNodes is the size that gives work to every node.
+const AllNodes Size = 0
+
+// ParseSize reads a size as an operator types it.
+func ParseSize(text string) (Size, error) {
+	text = strings.TrimSpace(text)
+	if strings.EqualFold(text, "all") {
+		return AllNodes, nil
+	}
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 1 {
+		return 0, fmt.Errorf(`size must be "all" or a whole number from 1, not %q`, text)
+	}
+	return Size(count), nil
+}
+
+func (s Size) String() string {
+	if s == AllNodes {
+		return "all"
+	}
+	return strconv.Itoa(int(s))
+}
+
+// MarshalJSON writes a number or "all".
+func (s Size) MarshalJSON() ([]byte, error) {
+	if s == AllNodes {
+		return json.Marshal(s.String())
+	}
+	return json.Marshal(int(s))
+}
+
+// UnmarshalJSON reads a number or "all".
+func (s *Size) UnmarshalJSON(data []byte) (err error) {
+	*s, err = ParseSize(strings.Trim(string(data), `"`))
+	return err
+}
+
+// NewCluster asks for a cluster.
+type NewCluster struct {
+	Name string `json:"name,omitempty"`
+}
+
+// ClusterChange is a PATCH of a cluster.
+type ClusterChange struct {
+	Size *Size `json:"size,omitempty"`
+}
+
+// Cluster is a set of nodes that share its cameras' work.
+type Cluster struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Size Size   `json:"size"`
+	// JoinURL is /join#INVITATION, and is what "mobilestorm node --join" takes.
+	JoinURL string  `json:"join_url"`
+	FPS     float64 `json:"fps"`
+	Nodes   []Node  `json:"nodes"`
+}
+
+// NodeState is a node's state in a word.
+type NodeState string
+
+// The states of a node.
+const (
+	NodeBusy NodeState = "busy"
+	NodeFree NodeState = "free"
+	NodeLost NodeState = "lost"
+)
+
+// Node is one machine of a cluster. Readings that it does not have are null.
+type Node struct {
+	ID    string    `json:"id"`
+	Name  string    `json:"name"`
+	Kind  string    `json:"kind"`
+	State NodeState `json:"state"`
+	// Suspect is true while a node that is not yet lost has stopped answering or making progress.
+	Suspect bool `json:"suspect"`
+	// Appliance is true for an appliance's own executors, which cannot be removed.
+	Appliance bool    `json:"appliance"`
+	Executors int     `json:"executors"`
+	FPS       float64 `json:"fps"`
+	// CapacityFPS is the measured speed: what all its executors could do of the present work.
+	CapacityFPS *float64 `json:"capacity_fps"`
+	// CPU, Memory and Battery are percentages.
+	CPU     *float64 `json:"cpu"`
+	Memory  *float64 `json:"memory"`
+	Battery *float64 `json:"battery"`
+	// Temperature is in degrees Celsius.
+	Temperature *float64 `json:"temperature"`
+	RTTMS       *float64 `json:"rtt_ms"`
+	Tasks       []Task   `json:"tasks"`
+}
+
+// Task is one component of a camera's topology on one executor.
+type Task struct {
+	Camera    string `json:"camera"`
+	Component string `json:"component"`
+	Executor  int    `json:"executor"`
+}
+
+// Activity is a cluster's recent past, as this appliance saw it. Each list has its oldest entry first.
+type Activity struct {
+	// Samples holds one a second for the last five minutes.
+	Samples []Sample `json:"samples"`
+	GOPs    []GOP    `json:"gops"`
+	Events  []Event  `json:"events"`
+}
+
+// Sample is a cluster's throughput at one moment.
+type Sample struct {
+	Time time.Time `json:"time"`
+	// Size counts the nodes that were busy.
+	Size     int     `json:"size"`
+	InputFPS float64 `json:"input_fps"`
+	FPS      float64 `json:"fps"`
+}
+
+// GOP says who analysed one group of pictures.
+type GOP struct {
+	Time   time.Time `json:"time"`
+	Camera string    `json:"camera"`
+	Number uint64    `json:"number"`
+	Frames int       `json:"frames"`
+	// Node is the name of the node that finished it, and empty if it was skipped.
+	Node     string `json:"node"`
+	Attempts int    `json:"attempts"`
+}
+
+// EventKind sorts the lines of a cluster's log.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventJoined  EventKind = "joined"
+	EventLeft    EventKind = "left"
+	EventSuspect EventKind = "suspect"
+	EventLost    EventKind = "lost"
+	EventResized EventKind = "resized"
+	EventReplay  EventKind = "replay"
+	EventFailure EventKind = "failure"
+)
+
+// Event is one line of a cluster's log.
+type Event struct {
+	Time    time.Time `json:"time"`
+	Kind    EventKind `json:"kind"`
+	Message string    `json:"message"`
+}
