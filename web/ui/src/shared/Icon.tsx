@@ -1,0 +1,33 @@
+const paths = {
+  alert: "M12 3 2 20h20zM12 10v4M12 17v.1",
+  bolt: "M14.5 1 5 14h6l-1.5 9L19 10h-6z",
+  camera: "M3 6h12v12H3zM15 10l6-3v10l-6-3",
+  check: "m4 12 5 5L20 6",
+  close: "M6 6l12 12M18 6 6 18",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  exit: "M10 4H4v16h6M15 7l5 5-5 5M20 12H9",
+  expand: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5",
+  file: "M6 3h8l5 5v13H6zM11 12v5l4-2.5z",
+  network: "M9 3h6v6H9zM3 16h6v5H3zM15 16h6v5h-6zM12 9v3M6 16v-4h12v4",
+  pause: "M8 5v14M16 5v14",
+  phone: "M7 2h10v20H7zM11 18h2",
+  play: "M7 4v16l13-8z",
+  plus: "M12 5v14M5 12h14",
+  minus: "M5 12h14",
+  renew: "M20 12a8 8 0 1 1-2.5-5.8L20 9M20 4v5h-5",
+  share: "M12 15V3M8 7l4-4 4 4M5 12v9h14v-9",
+  shrink: "M9 4v5H4M15 4v5h5M9 20v-5H4M15 20v-5h5",
+  signal: "M12 12v.1M8.5 8.5a5 5 0 0 0 0 7M15.5 8.5a5 5 0 0 1 0 7M5 5a10 10 0 0 0 0 14M19 5a10 10 0 0 1 0 14",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+};
+
+export type IconName = keyof typeof paths;
+
+/** A decoration: the control that holds it carries the words. */
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={paths[name]} />
+    </svg>
+  );
+}
