@@ -1,0 +1,117 @@
+package address
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// link is a network interface.
+type link struct {
+	name  string
+	flags net.Flags
+	// ethernet is true if it has a hardware address, as Wi-Fi does too.
+	ethernet bool
+	// physical is true if a device is known to be behind it.
+	physical bool
+	wireless bool
+	// gateway is true if it has a default route, whether or not a VPN's outranks it.
+	gateway   bool
+	addresses []netip.Addr
+}
+
+// reach says who can reach an address, from the most useful to the least.
+type reach int
+
+const (
+	lan reach = iota
+	vpn
+	hostOnly
+	linkLocal
+	loopback
+)
+
+// How interface names start, on Linux and macOS. VPNs that carry no Ethernet frames are known without a name.
+var (
+	vpnNames      = []string{"tap", "tun", "utun", "vpn", "zt", "feth", "ham"}
+	hostOnlyNames = []string{
+		"docker", "br-", "veth", "podman", "cni", "flannel", "cali", "cilium", "kube", "lxc", "lxd", "incus", "waydroid",
+		"virbr", "vnet", "vboxnet", "vmnet", "vmenet", "vnic", "mpqemu", "bridge", "awdl", "llw", "anpi", "dummy",
+	}
+)
+
+type candidate struct {
+	link
+	address netip.Addr
+}
+
+// rank orders the usable addresses of links. Equals keep the system's order, so the answer is steady.
+func rank(links []link) []netip.Addr {
+	var candidates []candidate
+	for _, link := range links {
+		for _, address := range link.addresses {
+			if c := (candidate{link, address}); c.usable() {
+				candidates = append(candidates, c)
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(
+			cmp.Compare(a.reach(), b.reach()),
+			prefer(a.address.Is4(), b.address.Is4()),
+			prefer(a.wireless, b.wireless), // Guests' phones are on Wi-Fi.
+			prefer(a.gateway, b.gateway),
+			prefer(a.physical, b.physical),
+			prefer(a.address.IsPrivate(), b.address.IsPrivate()),
+		)
+	})
+	var ranked []netip.Addr
+	for _, c := range candidates {
+		if !slices.Contains(ranked, c.address) {
+			ranked = append(ranked, c.address)
+		}
+	}
+	return ranked
+}
+
+// usable leaves out IPv6 link-local addresses: they need a zone, which browsers do not take.
+func (c candidate) usable() bool {
+	const connected = net.FlagUp | net.FlagRunning
+	needsZone := c.address.Is6() && c.address.IsLinkLocalUnicast()
+	return c.flags&connected == connected && !needsZone
+}
+
+func (c candidate) reach() reach {
+	switch {
+	case c.address.IsLoopback():
+		return loopback
+	case c.address.IsLinkLocalUnicast():
+		return linkLocal
+	case c.flags&net.FlagLoopback != 0:
+		return hostOnly
+	case c.flags&net.FlagPointToPoint != 0, !c.ethernet, c.named(vpnNames):
+		return vpn
+	case c.named(hostOnlyNames) && !c.gateway: // A bridge with a default route is how a VM host joins its LAN.
+		return hostOnly
+	default:
+		return lan
+	}
+}
+
+func (l link) named(prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(l.name, prefix) })
+}
+
+// prefer sorts true before false.
+func prefer(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}
