@@ -1,0 +1,147 @@
+package ffmpeg
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/asticode/go-astiav"
+
+	"github.com/mobilestorm/mobilestorm/codec"
+)
+
+// MaxPixels is the largest picture that is decoded. It bounds the memory that a stream can claim.
+const MaxPixels = 8192 * 8192
+
+// rawVideo is the codec of uncompressed video. Its Format.Extra is the name of the pixel format.
+const rawVideo = "rawvideo"
+
+// decoder gives each GOP a fresh FFmpeg context, so that nothing of one GOP can affect another.
+type decoder struct {
+	context   *astiav.CodecContext
+	format    codec.Format
+	converter converter
+}
+
+// NewDecoder returns a single-threaded decoder for one GOP. Its pictures are meant for analysis,
+// not for viewing. A damaged unit is no error: its frame is patched up or missing.
+func NewDecoder(format codec.Format) (codec.Decoder, error) {
+	settings := map[string]string{}
+	if format.Codec == codec.H264 {
+		settings["skip_loop_filter"], settings["flags2"] = "all", "+fast"
+	}
+	return openDecoder(format, settings)
+}
+
+func openDecoder(format codec.Format, settings map[string]string) (*decoder, error) {
+	implementation := decoderFor(format.Codec)
+	if implementation == nil {
+		return nil, fmt.Errorf("there is no decoder for %q video: convert it to H.264", format.Codec)
+	}
+	if err := checkSize(format.Width, format.Height); err != nil {
+		return nil, err
+	}
+	context := astiav.AllocCodecContext(implementation)
+	context.SetThreadCount(1)
+	context.SetWidth(format.Width)
+	context.SetHeight(format.Height)
+	if format.Codec == rawVideo {
+		context.SetPixelFormat(astiav.FindPixelFormatByName(string(format.Extra)))
+	} else {
+		must(context.SetExtraData(format.Extra))
+	}
+	dictionary := options(settings)
+	defer dictionary.Free()
+	must(dictionary.Set("max_pixels", strconv.Itoa(MaxPixels), 0))
+	must(dictionary.Set("flags", "+unaligned", 0)) // Crop exactly.
+	if err := context.Open(implementation, dictionary); err != nil {
+		context.Free()
+		return nil, fmt.Errorf("cannot decode this %s video: %w", format.Codec, err)
+	}
+	return &decoder{context: context, format: format}, nil
+}
+
+func checkSize(width, height int) error {
+	if width*height > MaxPixels {
+		return fmt.Errorf("a picture of %dx%d is over the limit of 8192x8192 pixels: scale it down", width, height)
+	}
+	return nil
+}
+
+func (d *decoder) Decode(unit codec.AccessUnit, receive func(*codec.Frame) error) error {
+	return d.decode(unit, d.viewing(receive))
+}
+
+func (d *decoder) Flush(receive func(*codec.Frame) error) error {
+	return d.flush(d.viewing(receive))
+}
+
+func (d *decoder) Close() {
+	d.context.Free()
+	d.converter.close()
+}
+
+// decode hands FFmpeg's own frames to receive, which frees them.
+func (d *decoder) decode(unit codec.AccessUnit, receive func(*astiav.Frame) error) error {
+	if len(unit.Data) == 0 {
+		return nil // To FFmpeg an empty packet ends the stream.
+	}
+	if unit.PTS > unit.DTS && d.format.Codec == codec.H264 {
+		// Where the stream does not state its reordering, FFmpeg otherwise learns it by dropping frames.
+		d.context.SetStrictStdCompliance(astiav.StrictStdComplianceStrict)
+	}
+	_ = sendUnit(d.context, unit) // Damage shows as a missing frame.
+	return d.drain(receive)
+}
+
+func (d *decoder) flush(receive func(*astiav.Frame) error) error {
+	_ = d.context.SendPacket(nil) // It fails only if already flushed.
+	return d.drain(receive)
+}
+
+func (d *decoder) drain(receive func(*astiav.Frame) error) error {
+	for failures := 0; failures <= maxReorder; {
+		frame := astiav.AllocFrame()
+		err := d.context.ReceiveFrame(frame)
+		if err == nil {
+			if err := receive(frame); err != nil {
+				return err
+			}
+			continue
+		}
+		frame.Free()
+		if errors.Is(err, astiav.ErrEagain) || errors.Is(err, astiav.ErrEof) {
+			break
+		}
+		failures++ // Good frames may wait behind a damaged one.
+	}
+	return nil
+}
+
+// viewing adapts a receiver of frames to FFmpeg's own, whose buffers outlive the decoder.
+func (d *decoder) viewing(receive func(*codec.Frame) error) func(*astiav.Frame) error {
+	return func(frame *astiav.Frame) error {
+		view := &codec.Frame{PTS: time.Duration(frame.Pts()), Orientation: d.orientation(frame)}
+		frame, err := d.converter.toYUV420(frame)
+		if err != nil {
+			return err
+		}
+		width, height := frame.Width(), frame.Height()
+		view.Y = plane(frame, 0, width, height)
+		view.U = plane(frame, 1, (width+1)/2, (height+1)/2)
+		view.V = plane(frame, 2, (width+1)/2, (height+1)/2)
+		view.FullRange = frame.ColorRange() == astiav.ColorRangeJpeg
+		view.Free = frame.Free
+		return receive(view)
+	}
+}
+
+// orientation prefers a photo's EXIF to the container. It ignores the like in H.264 and H.265,
+// as browsers do, since boxes must lie on the picture that viewers see.
+func (d *decoder) orientation(frame *astiav.Frame) codec.Orientation {
+	if matrix, ok := displayMatrix(frame); ok && d.format.Codec != codec.H264 && d.format.Codec != codec.H265 {
+		return orientationOf(matrix)
+	}
+	return d.format.Orientation
+}

@@ -1,0 +1,162 @@
+package ffmpeg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
+
+	"github.com/mobilestorm/mobilestorm/codec"
+)
+
+const (
+	// inspectedLength is how much of a file decides whether browsers can play it as it is.
+	inspectedLength = time.Minute
+	// longestGOP bounds what a new viewer must be sent before it sees a picture.
+	longestGOP = 4 * time.Second
+	// photoTime is how long each lap of a single picture lasts.
+	photoTime = 200 * time.Millisecond
+	// maxLag is how far behind real time a loop may fall before it stops trying to catch up.
+	maxLag = time.Second
+)
+
+// Loop plays a file as a camera would send it: in real time, for ever, with times that rise across
+// laps. It sends upright H.264 that browsers play by WebRTC, and transcodes any other file to that.
+func Loop(path string) codec.Stream {
+	return func(ctx context.Context, deliver func(codec.AccessUnit)) error {
+		if path == "-" {
+			return errors.New("standard input cannot be looped: give the path of a file")
+		}
+		asIs, err := playsInBrowsers(path)
+		if err != nil {
+			return err
+		}
+		lap := transcode
+		if asIs {
+			lap = eachUnit
+		}
+		clock := &loopClock{}
+		for {
+			err := withFile(path, func(file *File) error {
+				return lap(file, func(unit codec.AccessUnit) error {
+					at, err := clock.await(ctx, unit.PTS)
+					if err == nil {
+						unit.PTS, unit.DTS = at, at
+						deliver(unit)
+					}
+					return err
+				})
+			})
+			if err != nil {
+				return err
+			}
+			if !clock.nextLap() {
+				return fmt.Errorf("%s: none of the video can be decoded", path)
+			}
+		}
+	}
+}
+
+func withFile(path string, use func(*File) error) error {
+	file, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return use(file)
+}
+
+// eachUnit visits all that a file has, whether or not it is cut short.
+func eachUnit(file *File, visit func(codec.AccessUnit) error) error {
+	for {
+		unit, err := file.Read()
+		if err != nil {
+			return nil
+		}
+		if err := visit(unit); err != nil {
+			return err
+		}
+	}
+}
+
+func playsInBrowsers(path string) (plays bool, err error) {
+	err = withFile(path, func(file *File) error {
+		var start, key time.Duration
+		count := 0
+		return eachUnit(file, func(unit codec.AccessUnit) error {
+			if count++; count == 1 {
+				start = unit.PTS
+			}
+			if unit.Key {
+				key = unit.PTS
+			}
+			plays = unit.PTS == unit.DTS && !unit.Discard && unit.PTS-key <= longestGOP && (!unit.Key || startsPlainGOP(unit))
+			if !plays || unit.PTS-start > inspectedLength {
+				return io.EOF
+			}
+			return nil
+		})
+	})
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return plays, err
+}
+
+// startsPlainGOP reports whether a key unit is an IDR picture of upright, progressive, 8-bit 4:2:0 H.264.
+func startsPlainGOP(unit codec.AccessUnit) bool {
+	if unit.Format.Codec != codec.H264 || unit.Format.Orientation != (codec.Orientation{}) {
+		return false
+	}
+	const baseline, main, high = 66, 77, 100
+	units := splitNALUnits(unit.Data)
+	var sps h264.SPS
+	if !h264.IsRandomAccess(units) || sps.Unmarshal(units[0]) != nil {
+		return false
+	}
+	return sps.FrameMbsOnlyFlag &&
+		(sps.ProfileIdc == baseline || sps.ProfileIdc == main || sps.ProfileIdc == high && sps.ChromaFormatIdc == 1)
+}
+
+// loopClock lays the laps of a file end to end, and paces them.
+type loopClock struct {
+	// zero is the moment of time 0, and lapStart the time at which this lap began.
+	zero     time.Time
+	lapStart time.Duration
+	// first and last are the file's own times in this lap, of count pictures so far.
+	first, last time.Duration
+	count       int
+}
+
+// await waits until a picture is due, and returns its time in the loop.
+func (c *loopClock) await(ctx context.Context, pts time.Duration) (time.Duration, error) {
+	if c.count == 0 {
+		c.first = pts
+	}
+	c.last = pts
+	c.count++
+	at := c.lapStart + pts - c.first
+	if time.Since(c.zero.Add(at)) > maxLag {
+		c.zero = time.Now().Add(-at)
+	}
+	select {
+	case <-time.After(time.Until(c.zero.Add(at))):
+	case <-ctx.Done():
+	}
+	return at, ctx.Err()
+}
+
+// nextLap holds the last picture for an average frame's time. It reports whether the lap had any.
+func (c *loopClock) nextLap() bool {
+	span, count := c.last-c.first, c.count
+	if count > 1 {
+		c.lapStart += span + span/time.Duration(count-1)
+	} else {
+		c.lapStart += photoTime
+	}
+	c.count = 0
+	return count > 0
+}
