@@ -1,6 +1,9 @@
 package facedetect
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Mode says how often the whole picture is scanned.
 type Mode string
@@ -26,4 +29,24 @@ type Settings struct {
 // DefaultSettings suit a camera at an event.
 func DefaultSettings() Settings {
 	return Settings{Mode: Video, Lookahead: 500 * time.Millisecond}
+}
+
+// Limits of Settings.
+const (
+	smallestMinFace  = 0.01
+	longestLookahead = 5 * time.Second
+)
+
+// Validate says what is wrong with the settings, if anything.
+func (s Settings) Validate() error {
+	minFaceInRange := s.MinFace >= smallestMinFace && s.MinFace <= 1
+	switch {
+	case s.Mode != Video && s.Mode != Static:
+		return fmt.Errorf("mode %q is unknown: use %s or %s", s.Mode, Video, Static)
+	case s.MinFace != 0 && !minFaceInRange:
+		return fmt.Errorf("min_face %v is out of range: give a share of the picture's shorter side from %v to 1, such as 0.04", s.MinFace, smallestMinFace)
+	case s.Lookahead < 0 || s.Lookahead > longestLookahead:
+		return fmt.Errorf("lookahead %v is out of range: give a time from 0 to %v, such as 500ms", s.Lookahead, longestLookahead)
+	}
+	return nil
 }

@@ -1,0 +1,43 @@
+package facedetect
+
+// detection is a face as the network reports it.
+type detection struct {
+	box   Box
+	score float32
+}
+
+// architecture is what differs between one detector and another.
+type architecture struct {
+	format  string
+	outputs []output
+	colours colours
+	// shapes are the only input sizes ever compiled. The first also holds the close-ups.
+	shapes []Shape
+	// decode lists the faces that score at least lowest, in pixels of the input.
+	decode func(tensors [][]float32, input Shape, lowest float32) []detection
+
+	// minFace is the default for Settings.MinFace.
+	minFace float64
+	// faintFace is the height in input pixels at which a face still draws a response.
+	faintFace float32
+	// closeUpSide is the side of one close-up, in input pixels.
+	closeUpSide int
+}
+
+// output is a tensor that holds depth values for each stride x stride square of the input.
+type output struct {
+	name          string
+	stride, depth int
+}
+
+func (o output) length(input Shape) int {
+	return (input.Width / o.stride) * (input.Height / o.stride) * o.depth
+}
+
+// colours says how a network wants its pixels: gain times a value from 0 to 255, plus bias.
+type colours struct {
+	blueFirst  bool
+	gain, bias float32
+}
+
+var architectures = map[string]*architecture{YuNet: &yuNet, BlazeFace: &blazeFace}

@@ -1,0 +1,35 @@
+package facedetect
+
+const (
+	blazeStride = 4
+	blazeDepth  = 16 // a box and six key points
+)
+
+var blazeFace = architecture{
+	format: "tflite",
+	outputs: []output{
+		{"reshaped_classifier_face_4", blazeStride, 1},
+		{"reshaped_regressor_face_4", blazeStride, blazeDepth},
+	},
+	colours:     colours{gain: 2.0 / 255, bias: -1},
+	shapes:      []Shape{{192, 192}},
+	decode:      decodeBlazeFace,
+	minFace:     0.10,
+	faintFace:   19,
+	closeUpSide: 64,
+}
+
+// decodeBlazeFace reads one grid. Each square has a logit and a box: its centre's offset from the
+// middle of the square and its size, both in pixels.
+func decodeBlazeFace(tensors [][]float32, input Shape, lowest float32) []detection {
+	var found []detection
+	columns := input.Width / blazeStride
+	for i, logit := range tensors[0] {
+		if score := 1 / (1 + exp(-logit)); score >= lowest {
+			b := tensors[1][blazeDepth*i:]
+			x, y := (float32(i%columns)+0.5)*blazeStride+b[0], (float32(i/columns)+0.5)*blazeStride+b[1]
+			found = append(found, detection{boxAround(x, y, b[2], b[3]), score})
+		}
+	}
+	return found
+}

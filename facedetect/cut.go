@@ -1,0 +1,29 @@
+package facedetect
+
+const thumbnailSide = 16
+
+// cutFinder notices when a picture has nothing to do with the one before.
+type cutFinder struct {
+	bounds    Box
+	thumbnail [thumbnailSide * thumbnailSide]int32
+	// change is the mean difference between the last two thumbnails.
+	change float32
+}
+
+// isCut takes the next picture. The first is a cut, and so is a change of size. Otherwise the change
+// must be both large and sudden, as a fast pan is not.
+func (c *cutFinder) isCut(pic *picture) bool {
+	before := *c
+	c.bounds = pic.bounds()
+	pic.y.grid(c.thumbnail[:], thumbnailSide, c.bounds)
+	if c.bounds != before.bounds {
+		c.change = 0
+		return true
+	}
+	var total int32
+	for i, now := range c.thumbnail {
+		total += max(now-before.thumbnail[i], before.thumbnail[i]-now)
+	}
+	c.change = float32(total) / float32(len(c.thumbnail))
+	return c.change > cutChange && c.change > cutRatio*before.change
+}

@@ -1,0 +1,101 @@
+package facedetect
+
+import (
+	"math"
+
+	"github.com/mobilestorm/mobilestorm/codec"
+)
+
+// picture reads a frame upright, in place.
+type picture struct {
+	y, u, v   plane
+	fullRange bool
+}
+
+// plane finds the upright sample (x, y) at pix[across.offset(x) + down.offset(y)].
+type plane struct {
+	pix          []byte
+	across, down axis
+}
+
+// axis is one upright direction of a plane.
+type axis struct {
+	length, step int
+	reversed     bool
+}
+
+func upright(frame *codec.Frame) picture {
+	turn := func(p codec.Plane) plane {
+		across := axis{length: p.Width, step: 1, reversed: frame.Orientation.Mirror}
+		down := axis{length: p.Height, step: p.Stride}
+		for range frame.Orientation.QuarterTurns & 3 {
+			across, down = down, across
+			across.reversed = !across.reversed
+		}
+		return plane{p.Pix, across, down}
+	}
+	return picture{turn(frame.Y), turn(frame.U), turn(frame.V), frame.FullRange}
+}
+
+func (p *picture) bounds() Box {
+	return Box{0, 0, float32(p.y.across.length), float32(p.y.down.length)}
+}
+
+// offset repeats the edge for positions outside the plane.
+func (a axis) offset(position int) int {
+	position = min(max(position, 0), a.length-1)
+	if a.reversed {
+		position = a.length - 1 - position
+	}
+	return position * a.step
+}
+
+// tap blends two samples along an axis.
+type tap struct {
+	first, second int32
+	// weight is the second sample's share of tapUnit.
+	weight int32
+}
+
+const tapUnit = 256
+
+// spread fills taps for equal cells that cover length samples from start. Small cells are
+// interpolated. Large ones average two samples from within, which tames aliasing at no more cost.
+func (a axis) spread(taps []tap, start, length float32) {
+	cell := length / float32(len(taps))
+	for i := range taps {
+		centre := start + (float32(i)+0.5)*cell
+		if cell > 3 {
+			taps[i] = tap{int32(a.offset(int(centre - cell/4))), int32(a.offset(int(centre + cell/4))), tapUnit / 2}
+			continue
+		}
+		fixed := int(math.Floor(float64(centre-0.5) * tapUnit))
+		taps[i] = tap{int32(a.offset(fixed >> 8)), int32(a.offset(fixed>>8 + 1)), int32(fixed & (tapUnit - 1))}
+	}
+}
+
+// row samples one row of cells, from 0 to 255.
+func (p *plane) row(cells []int32, columns []tap, row tap) {
+	upper, lower := p.pix[row.first:], p.pix[row.second:]
+	cells = cells[:len(columns)]
+	for i, c := range columns {
+		a, b := int32(upper[c.first]), int32(upper[c.second])
+		top := a*tapUnit + (b-a)*c.weight
+		a, b = int32(lower[c.first]), int32(lower[c.second])
+		bottom := a*tapUnit + (b-a)*c.weight
+		cells[i] = (top*tapUnit + (bottom-top)*row.weight) >> 16
+	}
+}
+
+// maxGridSide bounds grid, so that its taps live on the stack.
+const maxGridSide = 32
+
+// grid samples a region into side x side cells.
+func (p *plane) grid(cells []int32, side int, region Box) {
+	var columns, rows [maxGridSide]tap
+	p.across.spread(columns[:side], region[0], region[2])
+	p.down.spread(rows[:side], region[1], region[3])
+	for i, row := range rows[:side] {
+		p.row(cells[i*side:], columns[:side], row)
+	}
+}
