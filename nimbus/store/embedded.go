@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 )
 
@@ -137,8 +136,7 @@ func (e *embedded) nextCreated() int64 {
 }
 
 func (e *embedded) Hold(path string, data []byte) {
-	if err := checkWrite(path, data); err != nil {
-		slog.Error("cannot hold an entry", "path", path, "error", err)
+	if !canHold(path, data) {
 		return
 	}
 	e.mu.Lock()

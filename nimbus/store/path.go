@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,15 @@ func checkWrite(path string, data []byte) error {
 		return fmt.Errorf("%w: %d bytes, of at most %d", ErrTooLarge, len(data), MaxDataSize)
 	}
 	return nil
+}
+
+// canHold is checkWrite for Hold, which has no error to return.
+func canHold(path string, data []byte) bool {
+	err := checkWrite(path, data)
+	if err != nil {
+		slog.Error("cannot hold an entry", "path", path, "error", err)
+	}
+	return err == nil
 }
 
 func split(path string) (parent, name string) {
