@@ -1,0 +1,60 @@
+# docs/install.md explains these targets, and the variables SOURCE, MODELS and DETECTOR.
+SHELL := bash
+ENV := . deploy/toolchain/env.sh &&
+NPM := $(ENV) npm --prefix web/ui
+PACKAGES := deploy/toolchain/packages.sh
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+
+# Taken as it was typed, since a camera's password may hold a dollar sign.
+override SOURCE := $(value SOURCE)
+export SOURCE
+
+.PHONY: build run test lint clean setup tools detector assets ui
+
+build: setup
+	@echo "==> Building bin/mobilestorm (the first build takes a few minutes)"
+	@$(ENV) go build -ldflags "-X main.version=$(VERSION)" -o bin/mobilestorm ./app/mobilestorm
+
+run: build
+	@if [ -n "$$SOURCE" ]; then exec bin/mobilestorm serve --source "$$SOURCE"; else exec bin/mobilestorm serve --demo; fi
+
+# The end-to-end tests run real processes against the clock, so they have the machine to themselves.
+test: build
+	@deploy/toolchain/test-tools.sh
+	@echo "==> Testing the UI"
+	@$(NPM) --silent test
+	@echo "==> Testing the portable packages, with the race detector"
+	@$(ENV) packages=$$($(PACKAGES) portable) && go test -race $$packages
+	@echo "==> Testing the packages that use FFmpeg and OpenCV"
+	@$(ENV) packages=$$($(PACKAGES) native) && go test $$packages
+	@echo "==> Testing end to end"
+	@$(ENV) packages=$$($(PACKAGES) end-to-end) && go test -count 1 -p 1 -timeout 20m $$packages
+
+lint: setup
+	@echo "==> Linting Go"
+	@deploy/toolchain/lint.sh ./...
+	@echo "==> Linting the UI"
+	@$(NPM) --silent run lint
+	@$(NPM) --silent run typecheck
+
+clean:
+	rm -rf bin web/ui/node_modules assets/{demo.mp4,detector.bin,embed.go,scene/portraits,ui}
+
+setup: assets ui
+
+tools:
+	@deploy/toolchain/tools.sh
+
+detector: tools
+	@deploy/toolchain/detector.sh
+
+assets: detector
+	@deploy/toolchain/footage.sh
+	@cp assets/embed.go.in assets/embed.go
+
+ui: web/ui/node_modules/.package-lock.json
+	@$(NPM) --silent run build
+
+web/ui/node_modules/.package-lock.json: web/ui/package-lock.json | tools
+	@echo "==> Installing the UI's packages"
+	@$(NPM) ci --no-audit --no-fund

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs Chromium and ZooKeeper where they are missing. Tests start their own; no service is set up.
+. deploy/toolchain/common.sh
+
+missing=()
+have chromium || have chromium-browser || have google-chrome ||
+  [ -d '/Applications/Google Chrome.app' ] || [ -d /Applications/Chromium.app ] || missing+=(chromium)
+have zkServer || have zkServer.sh || [ -x /usr/share/zookeeper/bin/zkServer.sh ] || missing+=(zookeeper)
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+step "Installing ${missing[*]} for the tests"
+if have apt-get && { [ "$(id -u)" = 0 ] || have sudo; }; then
+  # Debian keeps the ZooKeeper service in another package, zookeeperd.
+  as_root apt-get update
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}"
+elif [ "$(uname)" = Darwin ] && have brew; then
+  brew install "${missing[@]/chromium/google-chrome}"
+else
+  fail "the tests need ${missing[*]}: install them so that chromium and zkServer.sh are on PATH, and run make test again"
+fi
