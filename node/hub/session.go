@@ -1,0 +1,106 @@
+package hub
+
+import (
+	"errors"
+	"io"
+
+	"github.com/mobilestorm/mobilestorm/node"
+	"github.com/mobilestorm/mobilestorm/node/link"
+	"github.com/mobilestorm/mobilestorm/pipeline"
+)
+
+var errLeft = errors.New("it left")
+
+// session is one link of one node. hub.mu guards info and peer.
+type session struct {
+	hub  *Hub
+	conn *link.Conn
+	info Node
+	// peer is nil while the node has no worker.
+	peer *pipeline.Peer
+}
+
+func (s *session) tell(control node.Control) { s.conn.Channel(node.ControlChannel).SendJSON(control) }
+
+func (s *session) current() bool { return s.hub.sessions[s.info.ID] == s }
+
+func (s *session) run() {
+	err := node.Listen(s.conn, s.control, func(_ uint32, message []byte) error {
+		s.hub.mu.Lock()
+		peer, current := s.peer, s.current()
+		s.hub.mu.Unlock()
+		if !current {
+			return link.ErrClosed
+		}
+		if peer == nil {
+			return nil
+		}
+		return peer.Receive(message)
+	})
+	if errors.Is(err, io.EOF) {
+		err = errors.New("its connection closed")
+	}
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	s.end(err)
+}
+
+func (s *session) control(control node.Control) error {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	switch {
+	case control.Leave || !s.current():
+		return errLeft
+	case control.Health != nil:
+		s.info.Health = *control.Health
+	case control.WorkerUp:
+		s.peer = s.hub.home.Attach(s.info.ID, s.conn.Channel(node.PipelineChannel), s.healthChanged)
+		s.report(true, Change{Kind: Ready})
+	case control.WorkerDown != "":
+		s.detach(pipeline.ErrWorkerCrashed)
+		s.report(false, Change{Crashed, errors.New(control.WorkerDown)})
+	}
+	return nil
+}
+
+func (s *session) healthChanged() {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	if s.peer == nil {
+		return
+	}
+	switch health := s.peer.Health(); {
+	case health.Lost:
+		// If the supervisor is as dead as its worker, the link's own patience runs out about now.
+		s.tell(node.Control{RestartWorker: true})
+	case health.Suspect && s.info.Working:
+		s.report(false, Change{Kind: Suspect})
+	case !health.Suspect && !s.info.Working:
+		s.report(true, Change{Kind: Recovered})
+	}
+}
+
+func (s *session) report(working bool, change Change) {
+	s.info.Working = working
+	s.hub.host.Changed(s.info, change)
+}
+
+func (s *session) detach(cause error) {
+	if s.peer != nil {
+		s.peer.Close(cause)
+		s.peer = nil
+	}
+}
+
+func (s *session) end(cause error) {
+	if !s.current() {
+		return
+	}
+	delete(s.hub.sessions, s.info.ID)
+	s.detach(pipeline.ErrWorkerLost)
+	if errors.Is(cause, errLeft) {
+		s.report(false, Change{Kind: Left})
+	} else {
+		s.report(false, Change{Lost, cause})
+	}
+}

@@ -1,0 +1,146 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/mobilestorm/mobilestorm/node/link"
+)
+
+// Config is what a supervisor needs of the machine that it runs on.
+type Config struct {
+	// Hello needs no Protocol.
+	Hello Hello
+	// Address is the appliance that invited the node.
+	Address string
+	// Dial connects to an appliance and makes sure of who it is. A [*Refusal] stops the node.
+	Dial func(ctx context.Context, address string) (io.ReadWriteCloser, error)
+	// StartWorker starts something that calls [ServeWorker].
+	StartWorker func() (Process, error)
+	ReadHealth  func() Health
+	Log         *slog.Logger
+}
+
+// Process is a running worker.
+type Process interface {
+	// Close kills it.
+	io.ReadWriteCloser
+	// Wait says how it ended.
+	Wait() error
+}
+
+const (
+	healthInterval = 2 * time.Second
+	restartDelay   = 50 * time.Millisecond
+	// failedStartDelay keeps a worker that cannot start from spinning.
+	failedStartDelay = 2 * time.Second
+)
+
+type supervisor struct {
+	Config
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
+
+	mu sync.Mutex
+	// worker is nil while none is ready.
+	worker *link.Conn
+	// appliances holds the links that have been welcomed, by their channel on the worker's link.
+	appliances  map[uint32]*link.Conn
+	lastChannel uint32
+	// dialing holds the addresses that have a goroutine, and site those that should keep theirs.
+	dialing map[string]bool
+	site    []string
+}
+
+// Supervise is a node's life. It ends when ctx does, having said goodbye, or with a lasting [*Refusal].
+// Anything else that goes wrong is tried again.
+func Supervise(ctx context.Context, config Config) error {
+	config.Hello.Protocol = ProtocolVersion
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	s := &supervisor{Config: config, stop: stop, appliances: map[uint32]*link.Conn{}, dialing: map[string]bool{}}
+	s.running.Go(func() { s.keepWorker(ctx) })
+	s.learnSite(ctx, config.Address, nil)
+	for pause(ctx, healthInterval) {
+		health := s.ReadHealth()
+		s.mu.Lock()
+		s.tellAll(Control{Health: &health})
+		s.mu.Unlock()
+	}
+	s.running.Wait()
+	if refusal, ok := errors.AsType[*Refusal](context.Cause(ctx)); ok {
+		return refusal
+	}
+	return nil
+}
+
+func (s *supervisor) tellAll(control Control) {
+	for _, conn := range s.appliances {
+		conn.Channel(ControlChannel).SendJSON(control)
+	}
+}
+
+func (s *supervisor) keepWorker(ctx context.Context) {
+	for {
+		wasReady, err := s.runWorker(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		s.Log.Error("the worker stopped; starting another", "cause", err)
+		s.mu.Lock()
+		s.tellAll(Control{WorkerDown: err.Error()})
+		s.mu.Unlock()
+		delay := restartDelay
+		if !wasReady {
+			delay = failedStartDelay
+		}
+		pause(ctx, delay)
+	}
+}
+
+func (s *supervisor) runWorker(ctx context.Context) (wasReady bool, err error) {
+	process, err := s.StartWorker()
+	if err != nil {
+		return false, err
+	}
+	conn := link.New(process, link.MaxMessage)
+	defer context.AfterFunc(ctx, func() { conn.Fail(link.ErrClosed) })()
+	err = Listen(conn,
+		func(workerControl) error {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.worker, wasReady = conn, true
+			s.tellAll(Control{WorkerUp: true})
+			return nil
+		},
+		func(channel uint32, message []byte) error {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if appliance := s.appliances[channel]; appliance != nil {
+				_ = appliance.Channel(PipelineChannel).Send(nil, message) // Its reader sees the failure.
+			}
+			return nil
+		})
+	s.mu.Lock()
+	s.worker = nil
+	s.mu.Unlock()
+	conn.Close()
+	if exit := process.Wait(); exit != nil && !errors.Is(err, errHung) {
+		err = exit
+	}
+	return wasReady, err
+}
+
+// pause reports whether ctx outlasted the wait.
+func pause(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}

@@ -1,0 +1,30 @@
+package pipeline
+
+// Slot is one executor of one worker. A component has at most one task in a slot.
+type Slot struct {
+	Worker   string `json:"worker"`
+	Executor int    `json:"executor"`
+}
+
+// homeExecutor stands for the goroutine of its own that each home component has.
+const homeExecutor = -1
+
+// Assignment says where a topology's tasks live.
+type Assignment struct {
+	// Slots holds the tasks of each component that does not run at home.
+	Slots map[string][]Slot `json:"slots"`
+	// Paused holds the spouts back.
+	Paused bool `json:"paused,omitempty"`
+}
+
+// uses reports whether the worker has any task.
+func (a Assignment) uses(worker string) bool {
+	for _, slots := range a.Slots {
+		for _, slot := range slots {
+			if slot.Worker == worker {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,153 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+)
+
+const (
+	defaultMaxPending = 1024
+	maxPendingBytes   = 64 << 20
+	idleSpoutInterval = 100 * time.Millisecond
+)
+
+// spoutTask drives one spout on a goroutine of its own.
+type spoutTask struct {
+	job       *Job
+	component int
+	factory   SpoutFactory
+	counters  *counters
+	out       *SpoutOutput
+	// spout is nil at first, and after a failure.
+	spout Spout
+
+	// worker.mu guards the rest.
+	pending progress
+	open    int
+	settled []*tree
+	// cost is the busy time, over all bolts, that one of its tuples has lately caused.
+	cost time.Duration
+	// admitted and refused are the clock when it last got a task and, if it has since been refused one,
+	// when that was. wanted is the work that it then had.
+	admitted, refused, wanted time.Duration
+}
+
+func newSpoutTask(job *Job, component int, factory SpoutFactory) *spoutTask {
+	t := &spoutTask{job: job, component: component, factory: factory}
+	t.counters = job.ledger.countersFor(job, component, t.slot())
+	t.out = &SpoutOutput{task: t, wake: make(chan struct{}, 1)}
+	return t
+}
+
+func (t *spoutTask) slot() Slot { return Slot{t.job.homeName, homeExecutor} }
+
+func (t *spoutTask) run(ctx context.Context) {
+	defer func() { closeComponent(t.spout) }()
+	idle := time.NewTicker(idleSpoutInterval)
+	defer idle.Stop()
+	for ctx.Err() == nil {
+		t.out.emitted = false
+		err := guard(t.step)
+		wake := t.out.wake
+		switch {
+		case errors.Is(err, io.EOF):
+			if t.drained() {
+				return
+			}
+		case err != nil:
+			t.restart(err)
+			wake = nil
+		case t.out.emitted:
+			continue
+		}
+		select {
+		case <-wake:
+		case <-idle.C:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (t *spoutTask) step() error {
+	if t.spout == nil {
+		spout, err := t.factory(t.job.task(t.component, t.slot()), t.out)
+		if err != nil {
+			return err
+		}
+		t.spout = spout
+	}
+
+	w := t.job.worker
+	w.mu.Lock()
+	settled, full := t.settled, t.full()
+	t.settled = nil
+	w.mu.Unlock()
+	for _, tree := range settled {
+		if tree.cause == nil {
+			t.spout.Ack(tree.id)
+			continue
+		}
+		// Aborting here, and not where the failure was seen, keeps the mark behind the group's last tuple.
+		t.abort(tree)
+		t.spout.Fail(tree.id, tree.cause)
+	}
+
+	if ticker, ok := t.spout.(Ticker); ok {
+		ticker.Tick()
+	}
+	if full || t.out.Paused() {
+		return nil
+	}
+	return t.spout.Next()
+}
+
+func (t *spoutTask) abort(tree *tree) {
+	if len(tree.routes) > 0 && tree.routes[0].group != 0 {
+		t.job.abort(tree.anchor, tree.routes)
+	}
+}
+
+// restart drops the spout with its trees, whose ids would mean nothing to the next one.
+func (t *spoutTask) restart(cause error) {
+	t.counters.failures.Add(1)
+	name := t.job.topology.Components[t.component].Name
+	t.job.fail(0, &TaskError{Component: name, Worker: t.job.homeName, Message: cause.Error()})
+	closeComponent(t.spout)
+	t.spout = nil
+
+	t.job.worker.mu.Lock()
+	for _, tree := range t.job.trees {
+		if tree.spout == t {
+			t.job.settle(tree, cause)
+		}
+	}
+	orphans := t.settled
+	t.settled = nil
+	t.job.worker.mu.Unlock()
+	for _, tree := range orphans {
+		t.abort(tree)
+	}
+}
+
+func (t *spoutTask) drained() bool {
+	t.job.worker.mu.Lock()
+	defer t.job.worker.mu.Unlock()
+	return t.open == 0 && len(t.settled) == 0
+}
+
+func (t *spoutTask) full() bool {
+	return t.pending.tuples >= cmp.Or(t.job.topology.MaxPending, defaultMaxPending) || t.pending.bytes >= maxPendingBytes
+}
+
+// learnCost follows a fall quickly and a rise slowly, since a worker's first tuples are slow only once.
+func (t *spoutTask) learnCost(completed *tree) {
+	cost := completed.busy / time.Duration(max(completed.emitted, 1))
+	if cost < t.cost {
+		t.cost += (cost - t.cost) / 2
+	} else {
+		t.cost += (cost - t.cost) / 4
+	}
+}

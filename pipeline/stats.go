@@ -1,0 +1,96 @@
+package pipeline
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// TaskStats counts what one task has done. Marks are not counted as tuples.
+type TaskStats struct {
+	Component string `json:"component"`
+	Slot      Slot   `json:"slot"`
+	// Received counts the tuples that it processed, by the component that emitted them.
+	Received map[string]uint64 `json:"received,omitempty"`
+	Emitted  uint64            `json:"emitted,omitempty"`
+	Failures uint64            `json:"failures,omitempty"`
+	Busy     time.Duration     `json:"busy,omitempty"`
+}
+
+// Stats returns the totals of every task that the job has had, on any worker. Those of other workers
+// lag by a heartbeat.
+func (j *Job) Stats() []TaskStats {
+	return j.ledger.read(j, (*atomic.Uint64).Load)
+}
+
+type counters struct {
+	// received is indexed by edge.
+	received                []atomic.Uint64
+	emitted, failures, busy atomic.Uint64
+}
+
+// ledger holds a job's counters. A home keeps totals; other workers keep what they have yet to report.
+type ledger struct {
+	mu    sync.Mutex
+	tasks map[taskID]*counters
+}
+
+type taskID struct {
+	component int
+	slot      Slot
+}
+
+func (l *ledger) countersFor(job *Job, component int, slot Slot) *counters {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.tasks == nil {
+		l.tasks = map[taskID]*counters{}
+	}
+	id := taskID{component, slot}
+	if l.tasks[id] == nil {
+		l.tasks[id] = &counters{received: make([]atomic.Uint64, len(job.edges))}
+	}
+	return l.tasks[id]
+}
+
+func (l *ledger) read(job *Job, value func(*atomic.Uint64) uint64) []TaskStats {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	all := make([]TaskStats, 0, len(l.tasks))
+	for id, c := range l.tasks {
+		stats := TaskStats{
+			Component: job.topology.Components[id.component].Name, Slot: id.slot, Received: map[string]uint64{},
+			Emitted: value(&c.emitted), Failures: value(&c.failures), Busy: time.Duration(value(&c.busy)),
+		}
+		for _, e := range job.edges {
+			if e.to == id.component {
+				stats.Received[e.From] += value(&c.received[e.index])
+			}
+		}
+		all = append(all, stats)
+	}
+	return all
+}
+
+// take returns what has been counted since the last take.
+func (l *ledger) take(job *Job) []TaskStats {
+	return l.read(job, func(counter *atomic.Uint64) uint64 { return counter.Swap(0) })
+}
+
+// add counts what another worker took.
+func (l *ledger) add(job *Job, stats TaskStats) {
+	component := job.topology.index(stats.Component)
+	if component < 0 {
+		return
+	}
+	c := l.countersFor(job, component, stats.Slot)
+	c.emitted.Add(stats.Emitted)
+	c.failures.Add(stats.Failures)
+	c.busy.Add(uint64(stats.Busy))
+	for _, e := range job.edges {
+		if e.to == component {
+			c.received[e.index].Add(stats.Received[e.From])
+			delete(stats.Received, e.From)
+		}
+	}
+}

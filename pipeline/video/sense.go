@@ -1,0 +1,36 @@
+package video
+
+import (
+	"fmt"
+
+	"github.com/mobilestorm/mobilestorm/facedetect"
+)
+
+// Bounds that no honest result comes near.
+const (
+	maxFaces = 10000
+	maxSide  = 1 << 15
+)
+
+// checkSense refuses findings that no detector could have made: they may come from any node.
+func checkSense(result facedetect.Result) error {
+	if result.Width < 1 || result.Height < 1 || max(result.Width, result.Height) > maxSide {
+		return fmt.Errorf("a result for a picture of %dx%d makes no sense", result.Width, result.Height)
+	}
+	if len(result.Faces) > maxFaces {
+		return fmt.Errorf("a result with %d faces makes no sense", len(result.Faces))
+	}
+	reach := 4 * float32(max(result.Width, result.Height))
+	for _, face := range result.Faces {
+		box := face.Box
+		sound := within(face.Score, 0, 1) && within(box[0], -reach, reach) && within(box[1], -reach, reach) &&
+			within(box[2], 0, reach) && within(box[3], 0, reach)
+		if !sound {
+			return fmt.Errorf("a face at %v with score %v makes no sense", box, face.Score)
+		}
+	}
+	return nil
+}
+
+// within is false for NaN.
+func within(value, low, high float32) bool { return value >= low && value <= high }
