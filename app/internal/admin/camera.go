@@ -1,0 +1,127 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mobilestorm/mobilestorm/app/internal/config"
+	"github.com/mobilestorm/mobilestorm/web/api"
+)
+
+func (o *options) camera() *cobra.Command {
+	return group("camera", "Show and change cameras",
+		o.with(&cobra.Command{
+			Use: "list", Short: "List the cameras of every cluster", Args: takes(0, 0),
+			Example: "  mobilestorm camera list",
+		}, listCameras),
+		o.addCamera(),
+		o.with(&cobra.Command{
+			Use: "show NAME", Short: "Show a camera's state, figures, links and topology", Args: takes(1, 1),
+			Example: "  mobilestorm camera show stage\n  mobilestorm camera show stage --json | jq -r .viewer_url",
+		}, showCamera),
+		o.with(&cobra.Command{
+			Use: "pause NAME", Short: "Stop analysing a camera, whose video keeps playing", Args: takes(1, 1),
+			Example: "  mobilestorm camera pause stage",
+		}, setPaused(true, "Paused the analysis of %s.")),
+		o.with(&cobra.Command{
+			Use: "resume NAME", Short: "Analyse a paused camera again", Args: takes(1, 1),
+			Example: "  mobilestorm camera resume stage",
+		}, setPaused(false, "Resumed the analysis of %s.")),
+		o.with(&cobra.Command{
+			Use: "renew NAME publish|viewer", Short: "Replace one of a camera's keys, and cut off whoever uses the old one", Args: takes(2, 2),
+			Example: "  mobilestorm camera renew stage viewer",
+		}, renewKey),
+		o.with(&cobra.Command{
+			Use: "remove NAME", Short: "Remove a camera", Args: takes(1, 1),
+			Example: "  mobilestorm camera remove stage",
+		}, removeCamera),
+		o.with(&cobra.Command{
+			Use: "results NAME", Short: "Print each frame's faces as they are found, until interrupted", Args: takes(1, 1),
+			Example: "  mobilestorm camera results stage\n  mobilestorm camera results stage --json > faces.jsonl",
+		}, followResults),
+	)
+}
+
+func (o *options) addCamera() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "add NAME [URL|FILE]",
+		Short: "Add a camera to pull, a file to loop or, with neither, a camera that pushes",
+		Example: `  mobilestorm camera add door rtsp://192.168.1.64/stream1 --username admin --password 'p@ss#1'
+  mobilestorm camera add rehearsal stage.mp4 --min-face 2%
+  mobilestorm camera add phone`,
+		Args: takes(1, 2),
+	}
+	var request api.CameraConfig
+	cluster := command.Flags().String("cluster", api.DefaultCluster, "the `id` of the cluster that analyses it")
+	for _, setting := range config.Settings() {
+		command.Flags().Func(strings.ReplaceAll(setting.Key, "_", "-"), setting.Help, func(text string) error { return setting.Set(&request, text) })
+	}
+	return o.with(command, func(ctx context.Context, client *api.Client, out *printer, args []string) (err error) {
+		request.Name = args[0]
+		if len(args) > 1 {
+			// The appliance does not share this command's working directory.
+			if request.URL, err = config.ResolveSource(args[1], "."); err != nil {
+				return err
+			}
+		}
+		camera, err := client.AddCamera(ctx, *cluster, request)
+		if err != nil {
+			return err
+		}
+		return out.print(camera, func(p *page) {
+			p.linef("Added camera %s to cluster %s.", camera.Name, camera.Cluster)
+			p.cameraLinks(camera)
+		})
+	})
+}
+
+func listCameras(ctx context.Context, client *api.Client, out *printer, _ []string) error {
+	cameras, err := client.Cameras(ctx)
+	if err != nil {
+		return err
+	}
+	return out.print(cameras, func(p *page) { p.cameras(cameras) })
+}
+
+func showCamera(ctx context.Context, client *api.Client, out *printer, args []string) error {
+	camera, err := client.Camera(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return out.print(camera, func(p *page) { p.camera(camera) })
+}
+
+func setPaused(paused bool, done string) action {
+	return func(ctx context.Context, client *api.Client, out *printer, args []string) error {
+		camera, err := client.ChangeCamera(ctx, args[0], api.CameraChange{Paused: &paused})
+		if err != nil {
+			return err
+		}
+		return out.say(camera, done, camera.Name)
+	}
+}
+
+func renewKey(ctx context.Context, client *api.Client, out *printer, args []string) error {
+	key := api.Key(strings.ToLower(args[1]))
+	if key != api.PublishKey && key != api.ViewerKey {
+		return fmt.Errorf("the key to renew is %s or %s, not %q", api.PublishKey, api.ViewerKey, args[1])
+	}
+	camera, err := client.RenewKey(ctx, args[0], key)
+	if err != nil {
+		return err
+	}
+	return out.print(camera, func(p *page) {
+		p.linef("Camera %s has a new %s key.", camera.Name, key)
+		p.cameraLinks(camera)
+	})
+}
+
+func removeCamera(ctx context.Context, client *api.Client, out *printer, args []string) error {
+	if err := client.RemoveCamera(ctx, args[0]); err != nil {
+		return err
+	}
+	return out.say(removed{args[0]}, "Removed camera %s.", args[0])
+}

@@ -1,0 +1,97 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mobilestorm/mobilestorm/web/api"
+)
+
+// recentGOPs is as many as leave the events on the screen. JSON has them all.
+const recentGOPs = 20
+
+func (p *page) clusters(clusters []api.Cluster) {
+	list(p, clusters, `There are no clusters. Make one with "mobilestorm cluster create".`,
+		row{"ID", "NAME", "SIZE", "BUSY", "FREE", "LOST", "FPS"}, func(c api.Cluster) row {
+			count := map[api.NodeState]int{}
+			for _, node := range c.Nodes {
+				count[node.State]++
+			}
+			return row{
+				c.ID, cmp.Or(c.Name, absent), c.Size.String(),
+				strconv.Itoa(count[api.NodeBusy]), strconv.Itoa(count[api.NodeFree]), strconv.Itoa(count[api.NodeLost]), rate(c.FPS),
+			}
+		})
+}
+
+func (p *page) cluster(c api.Cluster) {
+	p.facts(row{"Cluster", c.ID}, row{"Name", c.Name}, row{"Size", c.Size.String()}, row{"Analysing", rate(c.FPS) + " fps"})
+	p.gap()
+	list(p, c.Nodes, "No node has joined yet.",
+		row{"NODE", "ID", "KIND", "STATE", "EXECUTORS", "FPS", "CAPACITY", "CPU", "MEMORY", "BATTERY", "TEMP", "RTT"}, nodeRow)
+	if tasks := taskRows(c.Nodes); len(tasks) > 0 {
+		p.gap()
+		p.table(append([]row{{"NODE", "EXECUTOR", "CAMERA", "TASKS"}}, tasks...))
+	}
+	p.joinLink(c)
+}
+
+func nodeRow(n api.Node) row {
+	kind, state := n.Kind, string(n.State)
+	if n.Appliance {
+		kind = "appliance"
+	}
+	if n.Suspect {
+		state += ", suspect"
+	}
+	return row{
+		n.Name, n.ID, kind, state, strconv.Itoa(n.Executors), rate(n.FPS), reading(n.CapacityFPS, "%.0f fps"),
+		reading(n.CPU, "%.0f%%"), reading(n.Memory, "%.0f%%"), reading(n.Battery, "%.0f%%"),
+		reading(n.Temperature, "%.0f°C"), reading(n.RTTMS, "%.1f ms"),
+	}
+}
+
+// taskRows has a row for each camera on each executor.
+func taskRows(nodes []api.Node) []row {
+	var rows []row
+	for _, node := range nodes {
+		var places []api.Task
+		components := map[api.Task][]string{}
+		for _, task := range node.Tasks {
+			place := api.Task{Camera: task.Camera, Executor: task.Executor}
+			if !slices.Contains(places, place) {
+				places = append(places, place)
+			}
+			components[place] = append(components[place], task.Component)
+		}
+		for _, place := range places {
+			rows = append(rows, row{node.Name, strconv.Itoa(place.Executor), place.Camera, strings.Join(components[place], ", ")})
+		}
+	}
+	return rows
+}
+
+func (p *page) joinLink(c api.Cluster) {
+	p.gap()
+	p.linef(`Join link, for "mobilestorm node --join":`)
+	p.linef("%s", c.JoinURL)
+	p.qr(c.JoinURL)
+}
+
+func (p *page) activity(a api.Activity) {
+	list(p, a.Events, "Nothing has happened yet.", row{"TIME", "EVENT", "MESSAGE"}, func(e api.Event) row {
+		return row{e.Time.Local().Format(time.DateTime), string(e.Kind), e.Message}
+	})
+	p.gap()
+	list(p, a.GOPs[max(0, len(a.GOPs)-recentGOPs):], "No video has been analysed yet.",
+		row{"TIME", "CAMERA", "GOP", "FRAMES", "NODE", "ATTEMPTS"}, func(g api.GOP) row {
+			return row{
+				g.Time.Local().Format(time.DateTime), g.Camera, fmt.Sprint(g.Number), strconv.Itoa(g.Frames),
+				cmp.Or(g.Node, "(skipped)"), strconv.Itoa(g.Attempts),
+			}
+		})
+}
