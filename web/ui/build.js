@@ -16,11 +16,11 @@ const { metafile } = await build({
   entryPoints: ["src/pages/*.tsx", "src/icon.svg"],
   outdir: path.join(output, "static"),
   entryNames: "[name]-[hash]",
-  loader: { ".svg": "copy" },
+  loader: { ".svg": "copy", ".woff2": "file" },
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome100", "firefox115", "safari16"],
+  target: ["chrome111", "firefox121", "safari16.4"],
   metafile: true,
   logLevel: "warning",
 });

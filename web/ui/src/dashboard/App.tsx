@@ -1,0 +1,72 @@
+import { useEffect, useState } from "preact/hooks";
+import { Banner, Brand, IconButton } from "../shared/controls.tsx";
+import { request } from "../shared/request.ts";
+import { useAction } from "../shared/useAction.ts";
+import { CamerasPage } from "./cameras/CamerasPage.tsx";
+import { ClusterPage } from "./cluster/ClusterPage.tsx";
+import { camerasLink, clusterLink } from "./links.ts";
+import { useLive } from "./live.ts";
+import type { Camera, Cluster, Status } from "./types.ts";
+
+function useFragment(): string {
+  const [fragment, setFragment] = useState(location.hash);
+  useEffect(() => {
+    const follow = () => setFragment(location.hash);
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return fragment;
+}
+
+async function signOut() {
+  await request("DELETE", "session");
+  location.replace("/signin");
+}
+
+export function App() {
+  const status = useLive<Status>("status");
+  const cameras = useLive<Camera[]>("cameras");
+  const clusters = useLive<Cluster[]>("clusters");
+  const leaving = useAction();
+  const fragment = useFragment();
+  const onClusterPage = fragment.startsWith(clusterLink(""));
+  const error = status.error ?? cameras.error ?? clusters.error;
+
+  useEffect(() => {
+    document.title = `${onClusterPage ? "Cluster" : "Cameras"} · Mobile Storm`;
+  }, [onClusterPage]);
+
+  return (
+    <>
+      <header class="masthead">
+        <Brand />
+        <nav aria-label="Pages">
+          <a href={camerasLink} aria-current={onClusterPage ? undefined : "page"}>
+            Cameras
+          </a>
+          <a href={clusterLink("default")} aria-current={onClusterPage ? "page" : undefined}>
+            Cluster
+          </a>
+        </nav>
+        <IconButton icon="exit" label="Sign out" onClick={() => leaving.run(signOut)} />
+      </header>
+      <main class="page stack">
+        <Banner message={error ? `${error} What is shown here is out of date.` : leaving.error} />
+        {status.data?.notices.map((notice) => <Banner key={notice} tone="warn" message={notice} />)}
+        {status.data && cameras.data && clusters.data && (
+          <div class={error ? "stack outdated" : "stack"}>
+            {onClusterPage ? (
+              <ClusterPage
+                status={status.data}
+                clusters={clusters.data}
+                cluster={clusters.data.find(({ id }) => clusterLink(id) === fragment)}
+              />
+            ) : (
+              <CamerasPage cameras={cameras.data} clusters={clusters.data} />
+            )}
+          </div>
+        )}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { useState } from "preact/hooks";
+import { Badge, Copyable } from "../../shared/controls.tsx";
+import { route } from "../../shared/request.ts";
+import { ConfirmButton, Dialog } from "../Dialog.tsx";
+import { onThisOrigin } from "../links.ts";
+import { change } from "../live.ts";
+import { QrCode } from "../QrCode.tsx";
+import type { Camera } from "../types.ts";
+import { cameraVerdict } from "./verdict.ts";
+
+/** Whom a link is for. */
+export type Audience = "viewer" | "device" | "encoder";
+
+const tabs: [Audience, string][] = [
+  ["viewer", "Viewers"],
+  ["device", "Phone or laptop"],
+  ["encoder", "Encoder"],
+];
+
+export function ShareDialog({ camera, first, onClose }: { camera: Camera; first: Audience; onClose: () => void }) {
+  const [audience, setAudience] = useState(first);
+  const key = audience === "viewer" ? "viewer" : "publish";
+  const page = { viewer: camera.viewer_url, device: camera.camera_page_url, encoder: undefined }[audience];
+  return (
+    <Dialog title={camera.name} onClose={onClose}>
+      {camera.source === "push" && (
+        <div class="segments">
+          {tabs.map(([tab, label]) => (
+            <button key={tab} type="button" aria-pressed={tab === audience} onClick={() => setAudience(tab)}>
+              {label}
+            </button>
+          ))}
+        </div>
+      )}
+      {audience === "viewer" && <p>Anyone with this link can watch this camera, and do nothing else.</p>}
+      {audience === "device" && (
+        <p>
+          Scan this with a device on the same network and press <b>Start camera</b>. If its browser warns about the
+          certificate, choose to continue.
+        </p>
+      )}
+      {page && (
+        <>
+          <QrCode text={page} label="QR code of the link below" />
+          <Copyable text={page} what="the link" />
+        </>
+      )}
+      {audience === "encoder" && (
+        <>
+          <p>Send H.264 without B-frames, with a keyframe every second or two. Each address holds the publish key.</p>
+          <Address label="RTSP, for FFmpeg and hardware encoders" url={camera.rtsp_publish_url} />
+          <Address label="WHIP, for OBS" url={camera.whip_url} />
+        </>
+      )}
+      <footer class="row">
+        <Badge {...cameraVerdict(camera)} />
+        <span class="push" />
+        <ConfirmButton
+          icon="renew"
+          verb="Renew key"
+          question={`Renew the ${key} key?`}
+          consequence={`The present links stop working, and whoever is ${key === "viewer" ? "watching" : "sending"} with one is cut off.`}
+          action={() => change("POST", route`cameras/${camera.name}/keys/${key}`)}
+        />
+        {page && (
+          <a class="button" href={camera.state === "elsewhere" ? page : onThisOrigin(page)} target="_blank" rel="noreferrer">
+            {audience === "viewer" ? "Watch here" : "Use this device"}
+          </a>
+        )}
+      </footer>
+    </Dialog>
+  );
+}
+
+function Address({ label, url }: { label: string; url: string | undefined }) {
+  if (!url) return null;
+  return (
+    <div class="field">
+      <span>{label}</span>
+      <Copyable text={url} what="the address" whole />
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { Badge } from "../../shared/controls.tsx";
+import type { Status } from "../types.ts";
+
+export function Appliances({ status }: { status: Status }) {
+  return (
+    <section class="card stack padded">
+      <h2>Appliances</h2>
+      {status.appliances.map(({ id, name, site, url, leader, self }) => (
+        <div key={id} class="titled">
+          <p>
+            {self ? <b>{name}</b> : <a href={url}>{name}</a>}
+            <br />
+            <span class="muted small">{[self && "This one", site && `Site: ${site}`].filter(Boolean).join(" · ")}</span>
+          </p>
+          {leader ? <Badge word="Leads as Nimbus" tone="good" /> : <Badge word="Follows" tone="idle" />}
+        </div>
+      ))}
+      <dl class="readings">
+        <div>
+          <dt>Store</dt>
+          <dd>{status.store === "zookeeper" ? "ZooKeeper" : "Embedded"}</dd>
+        </div>
+        <div>
+          <dt>Detector</dt>
+          <dd>{status.detector}</dd>
+        </div>
+        <div>
+          <dt>Version</dt>
+          <dd>{status.version}</dd>
+        </div>
+      </dl>
+    </section>
+  );
+}

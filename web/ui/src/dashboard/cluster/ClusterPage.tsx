@@ -1,0 +1,143 @@
+import { useState } from "preact/hooks";
+import { Copyable, Field } from "../../shared/controls.tsx";
+import { Icon } from "../../shared/Icon.tsx";
+import { route } from "../../shared/request.ts";
+import { count, joinCommand, rate } from "../../shared/text.ts";
+import { ConfirmButton, FormDialog } from "../Dialog.tsx";
+import { clusterLink } from "../links.ts";
+import { change, useLive } from "../live.ts";
+import { QrCode } from "../QrCode.tsx";
+import type { Activity, Cluster, Status } from "../types.ts";
+import { Appliances } from "./Appliances.tsx";
+import { GopLanes } from "./GopLanes.tsx";
+import { Log } from "./Log.tsx";
+import { NodeCard } from "./NodeCard.tsx";
+import { SizeControl } from "./SizeControl.tsx";
+import { Throughput } from "./Throughput.tsx";
+
+const noActivity: Activity = { samples: [], gops: [], events: [] };
+
+export function ClusterPage(props: { status: Status; clusters: Cluster[]; cluster: Cluster | undefined }) {
+  const { status, clusters, cluster } = props;
+  return (
+    <>
+      <header class="row">
+        <h1>Cluster</h1>
+        <nav class="segments subtitle" aria-label="Clusters">
+          {clusters.map(({ id, name }) => (
+            <a key={id} href={clusterLink(id)} aria-current={id === cluster?.id ? "page" : undefined}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        <span class="row push">
+          {cluster && cluster.id !== "default" && <DeleteCluster cluster={cluster} />}
+          <NewCluster />
+        </span>
+      </header>
+      {cluster ? (
+        <Details key={cluster.id} cluster={cluster} status={status} />
+      ) : (
+        <section class="card empty">
+          <Icon name="network" />
+          <h2>No such cluster</h2>
+          <p class="muted">It may have been deleted. Choose one above.</p>
+        </section>
+      )}
+    </>
+  );
+}
+
+function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
+  const { data: activity = noActivity } = useLive<Activity>(route`clusters/${cluster.id}/activity`);
+  const busy = cluster.nodes.filter(({ state }) => state === "busy").length;
+  return (
+    <>
+      <div class="columns">
+        <section class="card stack padded" aria-label="Throughput">
+          <header class="row">
+            <p class="headline">
+              <b>{rate(cluster.fps)}</b> fps on {count(busy, "node")}
+            </p>
+            <SizeControl cluster={cluster} />
+          </header>
+          <Throughput samples={activity.samples} />
+        </section>
+        <Invitation cluster={cluster} />
+      </div>
+      <section class="nodes" aria-label="Nodes">
+        {cluster.nodes.map((node) => (
+          <NodeCard key={node.id} cluster={cluster.id} node={node} />
+        ))}
+        {cluster.nodes.length === 0 && (
+          <p class="card padded muted">This cluster has no nodes, so no faces are found. Add one with the command above.</p>
+        )}
+      </section>
+      <GopLanes gops={activity.gops} nodes={cluster.nodes} />
+      <div class="columns">
+        <Log events={activity.events} />
+        <Appliances status={status} />
+      </div>
+    </>
+  );
+}
+
+function Invitation({ cluster }: { cluster: Cluster }) {
+  return (
+    <section class="card stack tight padded">
+      <header class="titled">
+        <h2>Add a node</h2>
+        <ConfirmButton
+          icon="renew"
+          iconOnly
+          verb="Renew join link"
+          question="Renew the join link?"
+          consequence="The present link and its QR code stop admitting new nodes."
+          action={() => change("POST", route`clusters/${cluster.id}/join-link`)}
+        />
+      </header>
+      <QrCode text={cluster.join_url} label="QR code of the join link" />
+      <p class="muted small">Run this on another computer. A node sees the video that it works on, so choose whom you invite.</p>
+      <Copyable text={joinCommand(cluster.join_url)} what="the join command" />
+    </section>
+  );
+}
+
+async function createCluster(form: FormData) {
+  const { id } = await change<Cluster>("POST", "clusters", { name: form.get("name") });
+  location.hash = clusterLink(id);
+}
+
+function NewCluster() {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" class="button" onClick={() => setOpen(true)}>
+        <Icon name="plus" /> New cluster
+      </button>
+      {open && (
+        <FormDialog title="New cluster" verb="Create cluster" onSubmit={createCluster} onClose={() => setOpen(false)}>
+          <Field label="Name" hint="A cluster has its own nodes and cameras, and sees nothing of another’s.">
+            <input name="name" required autocomplete="off" data-first-focus />
+          </Field>
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+function DeleteCluster({ cluster }: { cluster: Cluster }) {
+  async function remove() {
+    await change("DELETE", route`clusters/${cluster.id}`);
+    location.hash = clusterLink("default");
+  }
+  return (
+    <ConfirmButton
+      icon="trash"
+      verb="Delete cluster"
+      question={`Delete ${cluster.name}?`}
+      consequence="Its nodes are sent away, and its join link stops working."
+      action={remove}
+    />
+  );
+}

@@ -1,0 +1,24 @@
+import type { Sample, Task } from "../types.ts";
+
+/** The mean frame rate at each size, smallest first. Seconds with no video say nothing about a size. */
+export function fpsBySize(samples: Sample[]): { size: number; fps: number }[] {
+  const totals = new Map<number, { sum: number; seconds: number }>();
+  for (const { size, fps } of samples.filter((sample) => sample.size > 0 && sample.input_fps > 0)) {
+    const { sum, seconds } = totals.get(size) ?? { sum: 0, seconds: 0 };
+    totals.set(size, { sum: sum + fps, seconds: seconds + 1 });
+  }
+  return [...totals].map(([size, { sum, seconds }]) => ({ size, fps: sum / seconds })).toSorted((a, b) => a.size - b.size);
+}
+
+/** A node's tasks, a line for each camera: "Decoder ×2, FaceDetector ×2". */
+export function tasksByCamera(tasks: Task[]): { camera: string; components: string }[] {
+  const cameras = new Map<string, Map<string, number>>();
+  for (const { camera, component } of tasks) {
+    const counts = cameras.get(camera) ?? new Map<string, number>();
+    cameras.set(camera, counts.set(component, (counts.get(component) ?? 0) + 1));
+  }
+  return [...cameras].map(([camera, counts]) => ({
+    camera,
+    components: [...counts].map(([name, times]) => (times > 1 ? `${name} ×${times}` : name)).join(", "),
+  }));
+}

@@ -1,0 +1,11 @@
+export const camerasLink = "#/";
+
+export function clusterLink(id: string): string {
+  return `#/clusters/${encodeURIComponent(id)}`;
+}
+
+/** The same resource at the address that this page came from, whose certificate the browser already accepts. */
+export function onThisOrigin(url: string): string {
+  const { pathname, search, hash } = new URL(url, location.href);
+  return location.origin + pathname + search + hash;
+}

@@ -1,0 +1,48 @@
+import { useEffect, useState } from "preact/hooks";
+import { Refusal, request } from "../shared/request.ts";
+
+const intervalMs = 1000;
+const reloaders = new Set<() => Promise<void>>();
+
+/** Keeps a reply of the API fresh. When the appliance stops answering, the last reply stays, with an error. */
+export function useLive<T>(path: string): { data?: T | undefined; error?: string } {
+  const [state, setState] = useState<{ path: string; data?: T | undefined; error?: string }>({ path });
+  useEffect(() => {
+    let timer: number | undefined;
+    let latest = 0;
+    async function reload() {
+      clearTimeout(timer);
+      const turn = ++latest;
+      const outcome = await request<T>("GET", path).catch((refusal: Refusal) => refusal);
+      if (turn !== latest) return;
+      if (!(outcome instanceof Refusal)) setState({ path, data: outcome });
+      else if (outcome.code === "unauthorized") return location.replace(`/signin${location.hash}`);
+      else setState((last) => ({ ...(last.path === path && last), path, error: outcome.message }));
+      timer = setTimeout(reload, intervalMs);
+    }
+    reloaders.add(reload);
+    void reload();
+    return () => {
+      reloaders.delete(reload);
+      clearTimeout(timer);
+      latest++;
+    };
+  }, [path]);
+  return state.path === path ? state : {};
+}
+
+/** Makes a change, and resolves once the page has read its effect. */
+export async function change<T = void>(method: string, path: string, body?: object): Promise<T> {
+  const reply = await request<T>(method, path, body);
+  await Promise.all([...reloaders].map((reload) => reload()));
+  return reply;
+}
+
+const historyLength = 60;
+
+/** The last minute of a reply, for sparklines. */
+export function useHistory<T>(latest: T): T[] {
+  const [history, setHistory] = useState<T[]>([]);
+  useEffect(() => setHistory((past) => [...past, latest].slice(-historyLength)), [latest]);
+  return history;
+}

@@ -1,0 +1,102 @@
+// The parts of the API's replies that the dashboard reads. web/api documents each field.
+
+export interface Status {
+  version: string;
+  detector: string;
+  store: "embedded" | "zookeeper";
+  notices: string[];
+  appliances: { id: string; name: string; site: string; url: string; leader: boolean; self: boolean }[];
+}
+
+export interface Camera {
+  name: string;
+  cluster: string;
+  source: "push" | "pull" | "file";
+  url?: string;
+  state: "waiting" | "connecting" | "live" | "failed" | "elsewhere";
+  paused: boolean;
+  error?: string;
+  home_url?: string;
+  codec?: string;
+  width?: number;
+  height?: number;
+  input_fps: number;
+  fps: number;
+  latency_ms: number;
+  faces: number;
+  viewers: number;
+  frames_skipped: number;
+  viewer_url: string;
+  whep_url: string;
+  camera_page_url?: string;
+  whip_url?: string;
+  rtsp_publish_url?: string;
+  topology: Topology;
+}
+
+export interface Topology {
+  components: { name: string; tasks: number; failures: number }[];
+  edges: { from: string; to: string; grouping: string; rate: number }[];
+}
+
+export type Size = number | "all";
+
+export interface Cluster {
+  id: string;
+  name: string;
+  size: Size;
+  join_url: string;
+  fps: number;
+  nodes: Node[];
+}
+
+export interface Node {
+  id: string;
+  name: string;
+  kind: string;
+  state: "busy" | "free" | "lost";
+  suspect: boolean;
+  appliance: boolean;
+  executors: number;
+  fps: number;
+  capacity_fps: number | null;
+  cpu: number | null;
+  memory: number | null;
+  battery: number | null;
+  temperature: number | null;
+  rtt_ms: number | null;
+  tasks: Task[];
+}
+
+export interface Task {
+  camera: string;
+  component: string;
+}
+
+export interface Activity {
+  samples: Sample[];
+  gops: Gop[];
+  events: LogEvent[];
+}
+
+export interface Sample {
+  time: string;
+  size: number;
+  input_fps: number;
+  fps: number;
+}
+
+export interface Gop {
+  time: string;
+  camera: string;
+  number: number;
+  frames: number;
+  node: string;
+  attempts: number;
+}
+
+export interface LogEvent {
+  time: string;
+  kind: "joined" | "left" | "suspect" | "lost" | "resized" | "replay" | "failure";
+  message: string;
+}

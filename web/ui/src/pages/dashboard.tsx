@@ -1,0 +1,10 @@
+import "uplot/dist/uPlot.min.css";
+import "../styles/base.css";
+import "../styles/screen.css";
+import "../styles/dashboard.css";
+import "../styles/cameras.css";
+import "../styles/cluster.css";
+import { render } from "preact";
+import { App } from "../dashboard/App.tsx";
+
+render(<App />, document.body);
