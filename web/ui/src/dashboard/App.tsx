@@ -52,7 +52,9 @@ export function App() {
       </header>
       <main class="page stack">
         <Banner message={error ? `${error} What is shown here is out of date.` : leaving.error} />
-        {status.data?.notices.map((notice) => <Banner key={notice} tone="warn" message={notice} />)}
+        {status.data?.notices.map((notice) => (
+          <Banner key={notice} tone="warn" message={notice} />
+        ))}
         {status.data && cameras.data && clusters.data && (
           <div class={error ? "stack outdated" : "stack"}>
             {onClusterPage ? (

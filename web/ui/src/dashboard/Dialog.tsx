@@ -11,7 +11,7 @@ interface DialogProps {
 }
 
 /** A modal dialog, open for as long as it is rendered. */
-export function Dialog({ title, onClose, children }: DialogProps) {
+export function Dialog({ title, aside, onClose, children }: DialogProps & { aside?: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -26,6 +26,7 @@ export function Dialog({ title, onClose, children }: DialogProps) {
       <div class="stack padded">
         <header class="titled">
           <h2 id={titleId}>{title}</h2>
+          {aside}
           <IconButton icon="close" label="Close" onClick={onClose} />
         </header>
         {children}
@@ -52,8 +53,8 @@ export function FormDialog({ title, verb, danger, onSubmit, onClose, children }:
     <Dialog title={title} onClose={onClose}>
       <form class="stack" onSubmit={submit}>
         {children}
-        <Banner message={error} />
-        <footer class="row">
+        <footer class="row outcome">
+          <Banner message={error} />
           <button type="button" class="button push" onClick={onClose}>
             Cancel
           </button>

@@ -19,7 +19,12 @@ test("an edge that skips a component, or runs backwards, gets a lane of its own"
   const layout = layOut({ components: ["a", "b", "c", "d"].map(component), edges: ["ab", "ad", "bc", "cb"].map(edge) });
   assert.deepEqual(
     layout.edges.map(({ x1, x2, lane }) => [x1, x2, lane]),
-    [[12.5, 37.5, 0], [12.5, 87.5, 1], [37.5, 62.5, 0], [62.5, 37.5, 2]],
+    [
+      [12.5, 37.5, 0],
+      [12.5, 87.5, 1],
+      [37.5, 62.5, 0],
+      [62.5, 37.5, 2],
+    ],
   );
   assert.equal(layout.lanes, 2);
 });

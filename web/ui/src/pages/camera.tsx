@@ -42,7 +42,9 @@ function CameraPage({ name, url }: { name: string; url: string }) {
         {!running && (
           <p class="screen-message">
             <b>Use this device as a camera</b>
-            <span>Its picture goes to the event’s viewers and to the computers that find faces in it. No sound is sent.</span>
+            <span>
+              Its picture goes to the event’s viewers and to the computers that find faces in it. No sound is sent.
+            </span>
           </p>
         )}
       </div>
@@ -61,7 +63,10 @@ function CameraPage({ name, url }: { name: string; url: string }) {
         <Banner tone={verdicts[status.state].tone} message={status.message} />
         {lenses.length > 1 && (
           <Field label="Lens">
-            <select value={chosenLens ?? status.lensId ?? ""} onChange={(event) => chooseLens(event.currentTarget.value)}>
+            <select
+              value={chosenLens ?? status.lensId ?? ""}
+              onChange={(event) => chooseLens(event.currentTarget.value)}
+            >
               <option value="" hidden>
                 Automatic
               </option>

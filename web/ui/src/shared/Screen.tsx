@@ -7,7 +7,10 @@ const explanations: Record<Exclude<PlayerStatus["state"], "playing">, [headline:
   connecting: ["Connecting…"],
   waiting: ["Waiting for the camera", "The picture will appear by itself."],
   stale: ["This picture is not live", "It will resume by itself when video arrives again."],
-  refused: ["This link does not work", "It has been replaced, or the camera was removed. Ask the organiser for a new one."],
+  refused: [
+    "This link does not work",
+    "It has been replaced, or the camera was removed. Ask the organiser for a new one.",
+  ],
   unplayable: ["This browser cannot play this camera"],
 };
 
@@ -35,7 +38,9 @@ export function Screen({ whepUrl }: { whepUrl: string }) {
           {advice && <span>{sentence(advice)}</span>}
         </output>
       )}
-      {mode === "window" && <p class="screen-hint">To hide the browser’s bars, choose Share, then Add to Home Screen.</p>}
+      {mode === "window" && (
+        <p class="screen-hint">To hide the browser’s bars, choose Share, then Add to Home Screen.</p>
+      )}
       <IconButton
         icon={mode === "inline" ? "expand" : "shrink"}
         label={mode === "inline" ? "Full screen" : "Leave full screen"}

@@ -1,6 +1,9 @@
 /** Dresses one of the appliance's messages, which are written for a terminal, as a sentence. */
 export function sentence(message: string): string {
-  const capitalised = message.replace(/^\p{Ll}+(?=[,:;]?(\s|$))/u, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+  const capitalised = message.replace(
+    /^\p{Ll}+(?=[,:;]?(\s|$))/u,
+    (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  );
   return /[.!?]$/.test(capitalised) ? capitalised : `${capitalised}.`;
 }
 

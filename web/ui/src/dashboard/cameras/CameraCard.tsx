@@ -72,7 +72,7 @@ function facts(camera: Camera, clusterName: string | undefined): string[] {
   return [
     clusterName,
     live && camera.width && `${camera.width}×${camera.height}`,
-    live && camera.codec?.toUpperCase(),
+    live && camera.codec,
     live && count(camera.viewers, "viewer"),
     !live && camera.paused && "analysis paused",
     camera.frames_skipped > 0 && `${count(camera.frames_skipped, "frame")} skipped`,

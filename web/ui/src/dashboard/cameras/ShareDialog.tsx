@@ -17,12 +17,15 @@ const tabs: [Audience, string][] = [
   ["encoder", "Encoder"],
 ];
 
+// Only loopback is served by plain HTTP, and there a sender needs no certificate.
+const onLoopback = location.protocol === "http:";
+
 export function ShareDialog({ camera, first, onClose }: { camera: Camera; first: Audience; onClose: () => void }) {
   const [audience, setAudience] = useState(first);
   const key = audience === "viewer" ? "viewer" : "publish";
   const page = { viewer: camera.viewer_url, device: camera.camera_page_url, encoder: undefined }[audience];
   return (
-    <Dialog title={camera.name} onClose={onClose}>
+    <Dialog title={camera.name} aside={<Badge {...cameraVerdict(camera)} />} onClose={onClose}>
       {camera.source === "push" && (
         <div class="segments">
           {tabs.map(([tab, label]) => (
@@ -49,12 +52,13 @@ export function ShareDialog({ camera, first, onClose }: { camera: Camera; first:
         <>
           <p>Send H.264 without B-frames, with a keyframe every second or two. Each address holds the publish key.</p>
           <Address label="RTSP, for FFmpeg and hardware encoders" url={camera.rtsp_publish_url} />
-          <Address label="WHIP, for OBS" url={camera.whip_url} />
+          <Address label="WHIP, for a sender that trusts this appliance’s certificate" url={camera.whip_url} />
+          {onLoopback && camera.whip_url && (
+            <Address label="WHIP, for OBS on this computer" url={onThisOrigin(camera.whip_url)} />
+          )}
         </>
       )}
       <footer class="row">
-        <Badge {...cameraVerdict(camera)} />
-        <span class="push" />
         <ConfirmButton
           icon="renew"
           verb="Renew key"
@@ -63,7 +67,12 @@ export function ShareDialog({ camera, first, onClose }: { camera: Camera; first:
           action={() => change("POST", route`cameras/${camera.name}/keys/${key}`)}
         />
         {page && (
-          <a class="button" href={camera.state === "elsewhere" ? page : onThisOrigin(page)} target="_blank" rel="noreferrer">
+          <a
+            class="button push"
+            href={camera.state === "elsewhere" ? page : onThisOrigin(page)}
+            target="_blank"
+            rel="noreferrer"
+          >
             {audience === "viewer" ? "Watch here" : "Use this device"}
           </a>
         )}

@@ -23,13 +23,15 @@ export function ClusterPage(props: { status: Status; clusters: Cluster[]; cluste
     <>
       <header class="row">
         <h1>Cluster</h1>
-        <nav class="segments subtitle" aria-label="Clusters">
-          {clusters.map(({ id, name }) => (
-            <a key={id} href={clusterLink(id)} aria-current={id === cluster?.id ? "page" : undefined}>
-              {name}
-            </a>
-          ))}
-        </nav>
+        {(clusters.length > 1 || !cluster) && (
+          <nav class="segments subtitle" aria-label="Clusters">
+            {clusters.map(({ id, name }) => (
+              <a key={id} href={clusterLink(id)} aria-current={id === cluster?.id ? "page" : undefined}>
+                {name}
+              </a>
+            ))}
+          </nav>
+        )}
         <span class="row push">
           {cluster && cluster.id !== "default" && <DeleteCluster cluster={cluster} />}
           <NewCluster />
@@ -70,7 +72,9 @@ function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
           <NodeCard key={node.id} cluster={cluster.id} node={node} />
         ))}
         {cluster.nodes.length === 0 && (
-          <p class="card padded muted">This cluster has no nodes, so no faces are found. Add one with the command above.</p>
+          <p class="card padded muted">
+            This cluster has no nodes, so no faces are found. Add one with the command above.
+          </p>
         )}
       </section>
       <GopLanes gops={activity.gops} nodes={cluster.nodes} />
@@ -97,7 +101,7 @@ function Invitation({ cluster }: { cluster: Cluster }) {
         />
       </header>
       <QrCode text={cluster.join_url} label="QR code of the join link" />
-      <p class="muted small">Run this on another computer. A node sees the video that it works on, so choose whom you invite.</p>
+      <p class="muted small">Run this on another computer. It will see the video that it works on.</p>
       <Copyable text={joinCommand(cluster.join_url)} what="the join command" />
     </section>
   );

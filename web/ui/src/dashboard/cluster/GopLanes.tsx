@@ -25,7 +25,9 @@ export function GopLanes({ gops, nodes }: { gops: Gop[]; nodes: Node[] }) {
         </p>
       </header>
       {recent.length === 0 ? (
-        <p class="muted">Video is shared out a group of pictures (GOP) at a time. They appear here once a camera is live.</p>
+        <p class="muted">
+          Video is shared out a group of pictures (GOP) at a time. They appear here once a camera is live.
+        </p>
       ) : (
         <dl class="lanes">
           {lanes.map((lane) => (
@@ -49,7 +51,13 @@ function Lane({ node, newestFirst }: { node: string; newestFirst: Gop[] }) {
       {newestFirst.map(
         (gop, age) =>
           gop.node === node && (
-            <rect key={`${gop.number} ${gop.camera}`} class={outcome(gop)} x={columns - age - 0.9} width={0.8} height={1}>
+            <rect
+              key={`${gop.number} ${gop.camera}`}
+              class={outcome(gop)}
+              x={columns - age - 0.9}
+              width={0.8}
+              height={1}
+            >
               <title>{`${gop.camera}, GOP ${gop.number}: ${count(gop.frames, "frame")}, ${outcome(gop)}`}</title>
             </rect>
           ),

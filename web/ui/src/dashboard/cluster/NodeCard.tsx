@@ -50,7 +50,7 @@ function Health({ node }: { node: Node }) {
     ["CPU", node.cpu, "%"],
     ["Memory", node.memory, "%"],
     ["Battery", node.battery, "%"],
-    ["Temperature", node.temperature, " °C"],
+    ["Heat", node.temperature, " °C"],
     ["Round trip", node.rtt_ms, " ms"],
   ];
   return (
@@ -58,7 +58,7 @@ function Health({ node }: { node: Node }) {
       <dl>
         <Figure
           label="Processed"
-          unit={node.capacity_fps === null ? "fps" : `fps, of ${rate(node.capacity_fps)} that it could do`}
+          unit={node.capacity_fps === null ? "fps" : `fps of a possible ${rate(node.capacity_fps)}`}
           values={history.map((past) => past.fps)}
         />
       </dl>
@@ -80,7 +80,9 @@ function Health({ node }: { node: Node }) {
           </li>
         ))}
         {node.tasks.length === 0 && (
-          <li class="muted">{node.state === "free" ? "No tasks: it is a spare." : "No tasks until there is a camera."}</li>
+          <li class="muted">
+            {node.state === "free" ? "No tasks: it is a spare." : "No tasks until there is a camera."}
+          </li>
         )}
       </ul>
     </>

@@ -4,7 +4,7 @@ import { count, rate } from "../../shared/text.ts";
 import type { Sample } from "../types.ts";
 import { fpsBySize } from "./summaries.ts";
 
-const height = 200;
+const height = 230;
 
 /** Frame rate and size over time, and then the one against the other. */
 export function Throughput({ samples }: { samples: Sample[] }) {
@@ -95,7 +95,7 @@ function chartOptions(width: number): uPlot.Options {
       nodes: { range: (_plot, _min, max) => [0, Math.max(max, 1) + 1] },
     },
     axes: [
-      { ...axis, size: 26, space: 90, values: "{HH}:{mm}:{ss}" },
+      { ...axis, size: 26, space: 70, values: "{HH}:{mm}:{ss}" },
       { ...axis, grid: { stroke: themed("--line"), width: 1 } },
       { ...axis, size: 28, scale: "nodes", side: 1, stroke: themed("--good"), incrs: [1, 2, 5, 10, 20, 50, 100] },
     ],

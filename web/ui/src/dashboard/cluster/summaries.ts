@@ -7,7 +7,9 @@ export function fpsBySize(samples: Sample[]): { size: number; fps: number }[] {
     const { sum, seconds } = totals.get(size) ?? { sum: 0, seconds: 0 };
     totals.set(size, { sum: sum + fps, seconds: seconds + 1 });
   }
-  return [...totals].map(([size, { sum, seconds }]) => ({ size, fps: sum / seconds })).toSorted((a, b) => a.size - b.size);
+  return [...totals]
+    .map(([size, { sum, seconds }]) => ({ size, fps: sum / seconds }))
+    .toSorted((a, b) => a.size - b.size);
 }
 
 /** A node's tasks, a line for each camera: "Decoder ×2, FaceDetector ×2". */
