@@ -39,7 +39,7 @@ func parseYAML(data []byte) (ast.Node, error) {
 	}
 	parsed, err := parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(text, err)
 	}
 	var root ast.Node
 	for _, document := range parsed.Docs {
@@ -68,9 +68,15 @@ func decodeText(data []byte) (string, error) {
 	return text, nil
 }
 
+// falseSpace matches what looks like a space where YAML needs a real one: in an indent, or after a key.
+var falseSpace = regexp.MustCompile(`(?m)^[ -]*(\t|(\w+:)?\x{a0})`)
+
 // syntaxError keeps only the place, because the parser's own messages quote the file.
-func syntaxError(err error) error {
-	const advice = `this is not valid YAML; indent with plain spaces, line up a camera's keys, put a space after each ":", ` +
+func syntaxError(text string, err error) error {
+	if at := falseSpace.FindStringIndex(text); at != nil {
+		return errorAt(1+strings.Count(text[:at[0]], "\n"), "there is a tab or a no-break space here; YAML needs plain spaces")
+	}
+	const advice = `this is not valid YAML; line up a camera's keys, put a space after each ":", ` +
 		`and put 'single quotes' around values with punctuation`
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		return errorAt(located.GetToken().Position.Line, advice)
