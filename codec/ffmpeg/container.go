@@ -1,6 +1,7 @@
 package ffmpeg
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,7 @@ var (
 	errNeedsSeek  = errors.New("this video cannot be read from a pipe: give its path instead")
 	errIsFolder   = errors.New("this is a folder: give a video file")
 	safeExtension = regexp.MustCompile(`^\.[[:alnum:]]+$`)
+	jpegStart     = []byte{0xff, 0xd8}
 	// textCodecs are how FFmpeg draws text files as pictures. SVG can also pull in other files.
 	textCodecs = []string{"ansi", "bintext", "idf", "svg", "xbin"}
 )
@@ -51,10 +53,11 @@ func (e *TruncatedError) Error() string {
 // container yields the packets of a file's first video stream. It never calls
 // avformat_find_stream_info, which decodes pictures to learn what the decoder will find anyway.
 type container struct {
-	input   *astiav.IOContext
-	demuxer *astiav.FormatContext
-	video   *astiav.Stream
-	packet  *astiav.Packet
+	input      *astiav.IOContext
+	demuxer    *astiav.FormatContext
+	video      *astiav.Stream
+	packet     *astiav.Packet
+	formatName string
 	// held is set while packet is the first of the video, which opening had to read.
 	held bool
 	// reached is the latest time covered by any stream, and torn says that the last packet was incomplete.
@@ -101,6 +104,7 @@ func (c *container) findVideo(extension string, seekable bool) error {
 	if c.demuxer.OpenInput(name, nil, sealed) != nil {
 		return errNotMedia
 	}
+	c.formatName = c.demuxer.InputFormat().Name()
 	unlisted := c.demuxer.CtxFlags().Has(astiav.FormatContextCtxFlagNoHeader)
 	for skipped := 0; c.firstVideo() == nil; skipped++ {
 		if !unlisted || skipped == maxPacketsBeforeVideo || c.readAny() != nil {
@@ -120,6 +124,8 @@ func (c *container) findVideo(extension string, seekable bool) error {
 		return errNeedsSeek
 	case err != nil:
 		return fmt.Errorf("no video to read: %w", err)
+	case c.formatName == "image2" && !bytes.HasPrefix(c.packet.Data(), jpegStart):
+		return errNotMedia // FFmpeg went by the extension alone.
 	}
 	c.held = true
 	return nil
@@ -161,6 +167,9 @@ func (c *container) readAny() error {
 		stream = c.demuxer.Streams()[c.packet.StreamIndex()]
 	}
 	c.packet.RescaleTs(stream.TimeBase(), nanoseconds)
+	if c.formatName == "avi" {
+		c.packet.SetPts(astiav.NoPtsValue) // AVI stores none, and FFmpeg's guesses are uneven.
+	}
 	c.reached = max(c.reached, time.Duration(max(c.packet.Pts(), c.packet.Dts())+c.packet.Duration()))
 	c.torn = c.packet.Flags().Has(astiav.PacketFlagCorrupt)
 	return nil

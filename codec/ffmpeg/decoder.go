@@ -17,24 +17,30 @@ const MaxPixels = 8192 * 8192
 // rawVideo is the codec of uncompressed video. Its Format.Extra is the name of the pixel format.
 const rawVideo = "rawvideo"
 
+// unfilteredUnits is how much of an H.264 or H.265 GOP is decoded without deblocking, which saves
+// 10 to 30% of the time. The error builds up from picture to picture: it is slight for the first
+// seconds and visible after hundreds, so a long GOP is filtered from here on. VP8 drifts faster.
+const unfilteredUnits = 64
+
 // decoder gives each GOP a fresh FFmpeg context, so that nothing of one GOP can affect another.
 type decoder struct {
 	context   *astiav.CodecContext
 	format    codec.Format
 	converter converter
+	sinceKey  int
 }
 
 // NewDecoder returns a single-threaded decoder for one GOP. Its pictures are meant for analysis,
 // not for viewing. A damaged unit is no error: its frame is patched up or missing.
 func NewDecoder(format codec.Format) (codec.Decoder, error) {
-	settings := map[string]string{}
-	if format.Codec == codec.H264 {
-		settings["skip_loop_filter"], settings["flags2"] = "all", "+fast"
+	d, err := openDecoder(format)
+	if err != nil {
+		return nil, err
 	}
-	return openDecoder(format, settings)
+	return d, nil
 }
 
-func openDecoder(format codec.Format, settings map[string]string) (*decoder, error) {
+func openDecoder(format codec.Format) (*decoder, error) {
 	implementation := decoderFor(format.Codec)
 	if implementation == nil {
 		return nil, fmt.Errorf("there is no decoder for %q video: convert it to H.264", format.Codec)
@@ -43,6 +49,7 @@ func openDecoder(format codec.Format, settings map[string]string) (*decoder, err
 		return nil, err
 	}
 	context := astiav.AllocCodecContext(implementation)
+	useSharedBuffers(context)
 	context.SetThreadCount(1)
 	context.SetWidth(format.Width)
 	context.SetHeight(format.Height)
@@ -51,16 +58,19 @@ func openDecoder(format codec.Format, settings map[string]string) (*decoder, err
 	} else {
 		must(context.SetExtraData(format.Extra))
 	}
-	dictionary := options(settings)
+	dictionary := options(map[string]string{"flags": "+unaligned"}) // Crop exactly.
 	defer dictionary.Free()
-	must(dictionary.Set("max_pixels", strconv.Itoa(MaxPixels), 0))
-	must(dictionary.Set("flags", "+unaligned", 0)) // Crop exactly.
+	if implementation.ID() == astiav.CodecIDAv1 { // Its decoder allocates frames by itself.
+		must(dictionary.Set("max_pixels", strconv.Itoa(MaxPixels), 0))
+	}
 	if err := context.Open(implementation, dictionary); err != nil {
 		context.Free()
 		return nil, fmt.Errorf("cannot decode this %s video: %w", format.Codec, err)
 	}
 	return &decoder{context: context, format: format}, nil
 }
+
+func isH26x(name string) bool { return name == codec.H264 || name == codec.H265 }
 
 func checkSize(width, height int) error {
 	if width*height > MaxPixels {
@@ -70,6 +80,13 @@ func checkSize(width, height int) error {
 }
 
 func (d *decoder) Decode(unit codec.AccessUnit, receive func(*codec.Frame) error) error {
+	if unit.Key {
+		d.sinceKey = 0
+	}
+	if isH26x(d.format.Codec) {
+		skipLoopFilter(d.context, d.sinceKey < unfilteredUnits)
+	}
+	d.sinceKey++
 	return d.decode(unit, d.viewing(receive))
 }
 
@@ -92,6 +109,9 @@ func (d *decoder) decode(unit codec.AccessUnit, receive func(*astiav.Frame) erro
 		d.context.SetStrictStdCompliance(astiav.StrictStdComplianceStrict)
 	}
 	_ = sendUnit(d.context, unit) // Damage shows as a missing frame.
+	if err := checkSize(d.context.Width(), d.context.Height()); err != nil {
+		return err
+	}
 	return d.drain(receive)
 }
 
@@ -140,7 +160,7 @@ func (d *decoder) viewing(receive func(*codec.Frame) error) func(*astiav.Frame) 
 // orientation prefers a photo's EXIF to the container. It ignores the like in H.264 and H.265,
 // as browsers do, since boxes must lie on the picture that viewers see.
 func (d *decoder) orientation(frame *astiav.Frame) codec.Orientation {
-	if matrix, ok := displayMatrix(frame); ok && d.format.Codec != codec.H264 && d.format.Codec != codec.H265 {
+	if matrix, ok := displayMatrix(frame); ok && !isH26x(d.format.Codec) {
 		return orientationOf(matrix)
 	}
 	return d.format.Orientation

@@ -28,7 +28,9 @@ func newH26xInspector(parameters *astiav.CodecParameters) (*h26xInspector, error
 		filter.Free()
 		return nil, fmt.Errorf("the video's header is damaged: %w", err)
 	}
-	i := &h26xInspector{hevc: id == astiav.CodecIDHevc, toAnnexB: filter, headers: newHeaderParser(id, nil)}
+	i := &h26xInspector{
+		hevc: id == astiav.CodecIDHevc, toAnnexB: filter, headers: newHeaderParser(id, nil), sets: parameterSets{},
+	}
 	i.sets.update(i.hevc, splitNALUnits(filter.OutputCodecParameters().ExtraData()))
 	return i, nil
 }

@@ -4,6 +4,7 @@ package ffmpeg
 
 /*
 #cgo pkg-config: libavcodec libavutil
+#include <stdlib.h>
 #include <libavcodec/avcodec.h>
 
 static void parse(AVCodecParserContext *parser, AVCodecContext *context, const uint8_t *data, int size) {
@@ -64,6 +65,15 @@ func sendUnit(context *astiav.CodecContext, unit codec.AccessUnit) error {
 	return nil
 }
 
+// skipLoopFilter leaves out deblocking: for all pictures, or only for those that no other refers to.
+func skipLoopFilter(context *astiav.CodecContext, all bool) {
+	native := (*C.AVCodecContext)(context.UnsafePointer())
+	native.skip_loop_filter = C.AVDISCARD_NONREF
+	if all {
+		native.skip_loop_filter = C.AVDISCARD_ALL
+	}
+}
+
 // intraOnly reports whether every picture of a codec stands alone.
 func intraOnly(id astiav.CodecID) bool {
 	descriptor := C.avcodec_descriptor_get(C.enum_AVCodecID(id))
@@ -72,8 +82,9 @@ func intraOnly(id astiav.CodecID) bool {
 
 // decoderFor finds the preferred decoder of a codec, whose name may differ from the codec's: av1 has libdav1d.
 func decoderFor(name string) *astiav.Codec {
-	nativeName := append([]byte(name), 0)
-	descriptor := C.avcodec_descriptor_get_by_name((*C.char)(unsafe.Pointer(&nativeName[0])))
+	nativeName := C.CString(name)
+	defer C.free(unsafe.Pointer(nativeName))
+	descriptor := C.avcodec_descriptor_get_by_name(nativeName)
 	if descriptor == nil || descriptor._type != C.AVMEDIA_TYPE_VIDEO {
 		return nil
 	}

@@ -13,22 +13,19 @@ import (
 // parameterSets keeps the latest parameter set of each type and id, keyed in the order to send them.
 type parameterSets map[int][]byte
 
-func (s *parameterSets) update(hevc bool, units [][]byte) {
-	if *s == nil {
-		*s = parameterSets{}
-	}
+func (s parameterSets) update(hevc bool, units [][]byte) {
 	for _, unit := range units {
 		if key, ok := setKey(hevc, unit); ok {
-			(*s)[key] = bytes.Clone(unit)
+			s[key] = bytes.Clone(unit)
 		}
 	}
 }
 
 // prepend joins units as Annex B, with every parameter set at the head.
-func (s *parameterSets) prepend(hevc bool, units [][]byte) []byte {
+func (s parameterSets) prepend(hevc bool, units [][]byte) []byte {
 	var joined h264.AnnexB
-	for _, key := range slices.Sorted(maps.Keys(*s)) {
-		joined = append(joined, (*s)[key])
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		joined = append(joined, s[key])
 	}
 	for _, unit := range units {
 		if _, isSet := setKey(hevc, unit); !isSet {
@@ -39,24 +36,26 @@ func (s *parameterSets) prepend(hevc bool, units [][]byte) []byte {
 	return data
 }
 
+// setKey reports whether a NAL unit is a parameter set, and which.
 func setKey(hevc bool, unit []byte) (key int, ok bool) {
-	golomb := func(position int) int {
-		id, _ := bits.ReadGolombUnsigned(unit, &position)
-		return int(id & 0xff)
+	const vps, sps, pps = 0, 1 << 8, 2 << 8
+	idAt := func(kind, bit int) (int, bool) {
+		id, err := bits.ReadGolombUnsigned(unit, &bit)
+		return kind | int(id), err == nil && id < 1<<8
 	}
 	switch {
 	case !hevc && h264Type(unit) == h264.NALUTypeSPS:
-		return 1<<8 | golomb(32), true
+		return idAt(sps, 32)
 	case !hevc && h264Type(unit) == h264.NALUTypePPS:
-		return 2<<8 | golomb(8), true
+		return idAt(pps, 8)
 	case hevc && h265Type(unit) == h265.NALUType_VPS_NUT && len(unit) > 2:
-		return int(unit[2] >> 4), true
+		return vps | int(unit[2]>>4), true
 	case hevc && h265Type(unit) == h265.NALUType_SPS_NUT:
-		var sps h265.SPS
-		_ = sps.Unmarshal(unit)
-		return 1<<8 | int(sps.ID), true
+		var parsed h265.SPS
+		_ = parsed.Unmarshal(unit) // The id comes early, before anything that the library may not know.
+		return sps | int(parsed.ID), true
 	case hevc && h265Type(unit) == h265.NALUType_PPS_NUT:
-		return 2<<8 | golomb(16), true
+		return idAt(pps, 16)
 	}
 	return 0, false
 }

@@ -25,8 +25,11 @@ type timer struct {
 	// last is the latest picture placed, and lastInRun whether its order compares with theirs.
 	last      *picture
 	lastInRun bool
-	shift     time.Duration
-	hasPTS    bool
+	lastStamp time.Duration
+	// shift joins the container's clock to ours, after it has restarted.
+	shift time.Duration
+	// hasPTS is false while decoding times must stand in.
+	hasPTS bool
 }
 
 // add takes pictures in decoding order.
@@ -69,18 +72,31 @@ func (t *timer) placeNext() {
 	if p.PTS == untimed {
 		p.PTS = following
 	} else {
-		p.PTS, t.stamps = t.stamps[0]+t.shift, t.stamps[1:]
-	}
-	if t.last != nil && p.PTS <= t.last.PTS {
-		if t.last.PTS-p.PTS > maxStepBack && !p.Discard {
-			t.shift += following - p.PTS
-			p.PTS = following
-		} else {
-			p.PTS = t.last.PTS + tick
-		}
+		p.PTS = t.nextStamp(p, following)
 	}
 	p.placed = true
 	t.last, t.lastInRun = p, true
+}
+
+// nextStamp uses up the earliest of the container's times, and mends it if it does not rise.
+// following is when the picture before it ends.
+func (t *timer) nextStamp(p *picture, following time.Duration) time.Duration {
+	stamp, previous := t.stamps[0], t.lastStamp
+	t.stamps, t.lastStamp = t.stamps[1:], stamp
+	at := stamp + t.shift
+	switch {
+	case t.last == nil || at > t.last.PTS:
+		return at
+	case p.Discard || t.last.Discard:
+		return t.last.PTS + tick
+	case stamp == previous:
+		return following
+	case t.last.PTS-at > maxStepBack:
+		t.shift += following - at
+		return following
+	default:
+		return t.last.PTS + tick
+	}
 }
 
 // decodingTime is the latest moment at which the first of some pictures, given in decoding order,

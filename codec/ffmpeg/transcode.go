@@ -16,12 +16,12 @@ const (
 	maxLongSide, maxShortSide = 1920, 1080
 )
 
-// rtpTime is the encoder's time base, since x264 takes no finer one without loss.
+// rtpTime is the encoder's time base.
 var rtpTime = astiav.NewRational(1, 90000)
 
 // transcode turns a file into upright Constrained Baseline H.264, which every browser shares.
 func transcode(file *File, emit func(codec.AccessUnit) error) error {
-	decoder, err := openDecoder(*file.format, nil)
+	decoder, err := openDecoder(*file.format)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,8 @@ func transcode(file *File, emit func(codec.AccessUnit) error) error {
 	defer func() { current.close() }()
 	encode := func(frame *astiav.Frame) (err error) {
 		defer frame.Free()
-		if from := (shape{frame.Width(), frame.Height(), frame.PixelFormat(), decoder.orientation(frame)}); current == nil || current.from != from {
+		from := shape{frame.Width(), frame.Height(), frame.PixelFormat(), decoder.orientation(frame)}
+		if current == nil || current.from != from {
 			current.close()
 			if current, err = newEncoder(from); err != nil {
 				return fmt.Errorf("cannot transcode the video: %w", err)

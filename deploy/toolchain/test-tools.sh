@@ -5,7 +5,7 @@
 missing=()
 have chromium || have chromium-browser || have google-chrome ||
   [ -d '/Applications/Google Chrome.app' ] || [ -d /Applications/Chromium.app ] || missing+=(chromium)
-have zkServer || have zkServer.sh || [ -x /usr/share/zookeeper/bin/zkServer.sh ] || missing+=(zookeeper)
+[ -f /usr/share/java/zookeeper.jar ] || { have brew && [ -d "$(brew --prefix)/opt/zookeeper" ]; } || missing+=(zookeeper)
 [ ${#missing[@]} -gt 0 ] || exit 0
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
@@ -18,5 +18,5 @@ if have apt-get && { [ "$(id -u)" = 0 ] || have sudo; }; then
 elif [ "$(uname)" = Darwin ] && have brew; then
   brew install "${missing[@]/chromium/google-chrome}"
 else
-  fail "the tests need ${missing[*]}: install them so that chromium and zkServer.sh are on PATH, and run make test again"
+  fail "the tests need ${missing[*]}: install the packages of that name (docs/install.md says where the tests look), and run make test again"
 fi
