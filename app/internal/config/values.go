@@ -26,7 +26,7 @@ type Setting struct {
 func Settings() []Setting {
 	return []Setting{
 		{"username", "the `name` to sign in to the camera with", setUsername},
-		{"password", "the camera's `password`, which needs no escaping here", setPassword},
+		{"password", "the camera's `password`, without percent-encoding", setPassword},
 		{"mode", "the `mode`: video scans a few frames and tracks between them, static scans all (default video)", setMode},
 		{"min_face", "the smallest face to find, as a `share` of the picture's shorter side, such as 4%", setMinFace},
 		{"lookahead", "the `time` that a result may wait for later frames (default 500ms)", setLookahead},
