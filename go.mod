@@ -72,4 +72,5 @@ require (
 	golang.org/x/time v0.14.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 	howett.net/plist v1.0.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
 )

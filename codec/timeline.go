@@ -66,9 +66,10 @@ func (t *Timeline) follow(unit AccessUnit, lead, elapsed time.Duration) (dts, pt
 		dts = t.dts + max(step, tick)
 		t.offset = dts - unit.DTS
 	default:
-		// The offset outlives one stray or repeated time, or each would push the timeline ahead of ours.
 		dts = max(t.dts+elapsed, t.latestPTS+tick-min(lead, 0))
-		if t.broken {
+		// The offset outlives a stray or repeated time, or each would push the timeline ahead of our
+		// clock. But pictures that are reordered must all move together.
+		if t.broken || lead != 0 {
 			t.offset = dts - unit.DTS
 		}
 	}

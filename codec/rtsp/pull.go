@@ -89,7 +89,7 @@ func (c *connection) run(ctx context.Context, deliver func(codec.AccessUnit)) er
 	}
 	c.client = gortsplib.Client{
 		Scheme: c.target.Scheme, Host: c.target.Host, Protocol: &protocol,
-		ReadTimeout: answerTimeout, WriteTimeout: answerTimeout,
+		ReadTimeout: answerTimeout, WriteTimeout: answerTimeout, InitialUDPReadTimeout: answerTimeout,
 		UserAgent:     "mobilestorm",
 		AnyPortEnable: true, // Some cameras name no server port. The tap still checks their address.
 		DialContext:   c.dial,

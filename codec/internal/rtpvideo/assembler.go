@@ -59,6 +59,8 @@ type picture struct {
 type syntax interface {
 	// unpack returns the parts that a payload completes, and whether it leaves one unfinished.
 	unpack(payload []byte) (parts []part, unfinished bool, err error)
+	// partOfKey reports whether a payload shows itself to be part of a key unit.
+	partOfKey(payload []byte) bool
 	// forget drops an unfinished part.
 	forget()
 	// fields reports whether a picture may be two fields, each with a first slice.
@@ -82,6 +84,7 @@ type assembler struct {
 	arrived    time.Time
 	unfinished bool
 	damaged    bool
+	vital      bool // it has part of a key unit
 	marked     bool // its latest packet had the marker bit
 
 	goodMarkers int // negative for good once a marker has lied
@@ -128,6 +131,7 @@ func (a *assembler) add(packet arrival) {
 	for _, part := range parts {
 		a.addPart(part)
 	}
+	a.vital = a.vital || a.syntax.partOfKey(packet.Payload)
 	if len(parts) > 0 && a.sliceEnd == len(a.parts) {
 		a.marked = packet.Marker
 	}
@@ -186,12 +190,12 @@ func (a *assembler) flush() {
 }
 
 func (a *assembler) finish() {
-	parts, damaged := a.parts[:a.sliceEnd], a.damaged
+	parts, damaged, vital := a.parts[:a.sliceEnd], a.damaged, a.vital
 	if a.marked && a.goodMarkers >= 0 {
 		a.goodMarkers = min(a.goodMarkers+1, markersToTrust)
 	}
 	a.parts = append([]part(nil), a.parts[a.sliceEnd:]...)
-	a.sliceEnd, a.size, a.damaged, a.marked = 0, 0, false, false
+	a.sliceEnd, a.size, a.damaged, a.vital, a.marked = 0, 0, false, false, false
 	for _, p := range a.parts {
 		a.size += len(p.data) + partOverhead
 	}
@@ -206,7 +210,7 @@ func (a *assembler) finish() {
 	}
 	// A decoder conceals the loss of an ordinary picture, which beats freezing until a key unit that
 	// cannot be asked for.
-	if a.requestKey != nil || picture.entry == independent {
+	if a.requestKey != nil || vital {
 		a.awaitKey()
 	}
 }

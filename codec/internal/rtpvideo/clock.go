@@ -51,13 +51,14 @@ func (c *clock) decoding(pts time.Duration, reorder int) time.Duration {
 	place, _ := slices.BinarySearch(c.unspent, pts)
 	c.unspent = slices.Insert(c.unspent, place, pts)
 
-	if len(c.unspent) <= reorder {
-		c.lastDTS += time.Millisecond // The stream reorders more than it did: mark time.
-	} else {
-		spent := len(c.unspent) - reorder
-		c.lastDTS = c.unspent[spent-1]
+	// When a stream turns out to reorder more than it said, decoding times creep until they catch up.
+	dts := c.lastDTS + time.Millisecond
+	if spent := len(c.unspent) - reorder; spent > 0 {
+		if next := c.unspent[spent-1]; next > c.lastDTS || !c.running {
+			dts = next
+		}
 		c.unspent = slices.Delete(c.unspent, 0, spent)
 	}
-	c.lastPTS, c.running = pts, true
-	return c.lastDTS
+	c.lastPTS, c.lastDTS, c.running = pts, dts, true
+	return dts
 }

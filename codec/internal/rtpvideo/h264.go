@@ -34,6 +34,13 @@ func (d *h264Dialect) decode(packet *rtp.Packet) ([][]byte, bool, error) {
 	return nalus, false, err
 }
 
+func (*h264Dialect) partOfKey(payload []byte) bool {
+	if h264Type(payload) == h264.NALUTypeFUA && len(payload) > 1 {
+		payload = payload[1:]
+	}
+	return h264Type(payload) == h264.NALUTypeIDR
+}
+
 func (*h264Dialect) role(nalu []byte) role {
 	switch h264Type(nalu) {
 	case h264.NALUTypeNonIDR, h264.NALUTypeDataPartitionA, h264.NALUTypeIDR:

@@ -29,6 +29,14 @@ func (d *h265Dialect) decode(packet *rtp.Packet) ([][]byte, bool, error) {
 	return nalus, false, err
 }
 
+func (*h265Dialect) partOfKey(payload []byte) bool {
+	kind := h265Type(payload)
+	if kind == h265.NALUType_FragmentationUnit && len(payload) > h265Header {
+		kind = h265.NALUType(payload[h265Header] & 0x3f)
+	}
+	return kind >= h265.NALUType_BLA_W_LP && kind <= h265.NALUType_CRA_NUT
+}
+
 func (*h265Dialect) role(nalu []byte) role {
 	switch kind := h265Type(nalu); {
 	case len(nalu) <= h265Header:

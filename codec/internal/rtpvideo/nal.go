@@ -58,6 +58,7 @@ type dialect interface {
 	// decode returns the NAL units that a packet completes.
 	decode(packet *rtp.Packet) (nalus [][]byte, unfinished bool, err error)
 	reset()
+	partOfKey(payload []byte) bool
 	role(nalu []byte) role
 	inspect(nalu []byte) nalInfo
 }
@@ -109,6 +110,8 @@ func (s *nalSyntax) unpack(payload []byte) (parts []part, unfinished bool, err e
 	}
 	return parts, unfinished, err
 }
+
+func (s *nalSyntax) partOfKey(payload []byte) bool { return s.dialect.partOfKey(payload) }
 
 func (s *nalSyntax) forget() { s.dialect.reset() }
 

@@ -23,6 +23,13 @@ func (*vp8Syntax) unpack(payload []byte) ([]part, bool, error) {
 	return []part{{data, slice}}, false, nil
 }
 
+func (s *vp8Syntax) partOfKey(payload []byte) bool {
+	parts, _, _ := s.unpack(payload)
+	return len(parts) > 0 && startsVP8Key(parts[0])
+}
+
+func startsVP8Key(p part) bool { return p.role == firstSlice && p.data[0]&1 == 0 }
+
 func (*vp8Syntax) forget() {}
 
 func (*vp8Syntax) fields() bool { return false }
@@ -34,7 +41,7 @@ func (*vp8Syntax) parse(parts []part) picture {
 	}
 	result := picture{bytes: func(bool) []byte { return frame }}
 	// A key frame has a 3-byte tag, a 3-byte start code, and then its size (RFC 6386, 9.1).
-	if len(frame) >= 10 && frame[0]&1 == 0 && parts[0].role == firstSlice {
+	if len(frame) >= 10 && startsVP8Key(parts[0]) {
 		result.entry = independent
 		result.format = &codec.Format{
 			Codec:  codec.VP8,

@@ -10,7 +10,9 @@ export async function listLenses(): Promise<{ id: string; label: string }[]> {
 export async function openLens(id: string | undefined): Promise<MediaStreamTrack> {
   const choice = id ? { deviceId: { exact: id } } : { facingMode: "environment" };
   const stream = await navigator.mediaDevices.getUserMedia({ video: { ...choice, width: 1280, height: 720, frameRate: 30 } });
-  return stream.getVideoTracks()[0]!;
+  const [track] = stream.getVideoTracks();
+  if (!track) throw new DOMException("The stream has no video.", "NotFoundError");
+  return track;
 }
 
 /** Says why a lens did not open, and what to do. */

@@ -29,8 +29,10 @@ export class Player {
   #nextFrame = 0;
 
   constructor(video: HTMLVideoElement, canvas: HTMLCanvasElement, whepUrl: string, onStatus: (status: PlayerStatus) => void) {
+    const context = canvas.getContext("2d");
+    if (!context) throw new Error("The player's canvas is already in other use.");
     this.#video = video;
-    this.#context = canvas.getContext("2d")!;
+    this.#context = context;
     this.#onStatus = onStatus;
     video.muted = video.playsInline = video.autoplay = true;
     this.#resizes.observe(canvas);
