@@ -184,13 +184,9 @@ func (c *container) duration() time.Duration {
 
 func (c *container) format() *codec.Format {
 	parameters := c.video.CodecParameters()
-	format := &codec.Format{Codec: parameters.CodecID().Name(), Width: parameters.Width(), Height: parameters.Height()}
-	switch format.Codec {
-	case codec.H264, codec.H265:
-	case rawVideo:
-		format.Extra = []byte(parameters.PixelFormat().Name())
-	default:
-		format.Extra = parameters.ExtraData()
+	format := &codec.Format{
+		Codec: parameters.CodecID().Name(), Extra: packExtra(parameters),
+		Width: parameters.Width(), Height: parameters.Height(),
 	}
 	if matrix, ok := parameters.SideData().DisplayMatrix().Get(); ok {
 		format.Orientation = orientationOf(matrix)

@@ -14,9 +14,6 @@ import (
 // MaxPixels is the largest picture that is decoded. It bounds the memory that a stream can claim.
 const MaxPixels = 8192 * 8192
 
-// rawVideo is the codec of uncompressed video. Its Format.Extra is the name of the pixel format.
-const rawVideo = "rawvideo"
-
 // unfilteredUnits is how much of an H.264 or H.265 GOP is decoded without deblocking, which saves
 // 10 to 30% of the time. The error builds up from picture to picture: it is slight for the first
 // seconds and visible after hundreds, so a long GOP is filtered from here on. VP8 drifts faster.
@@ -53,11 +50,7 @@ func openDecoder(format codec.Format) (*decoder, error) {
 	context.SetThreadCount(1)
 	context.SetWidth(format.Width)
 	context.SetHeight(format.Height)
-	if format.Codec == rawVideo {
-		context.SetPixelFormat(astiav.FindPixelFormatByName(string(format.Extra)))
-	} else {
-		must(context.SetExtraData(format.Extra))
-	}
+	unpackExtra(format.Extra, context)
 	dictionary := options(map[string]string{"flags": "+unaligned"}) // Crop exactly.
 	defer dictionary.Free()
 	if implementation.ID() == astiav.CodecIDAv1 { // Its decoder allocates frames by itself.
@@ -65,7 +58,7 @@ func openDecoder(format codec.Format) (*decoder, error) {
 	}
 	if err := context.Open(implementation, dictionary); err != nil {
 		context.Free()
-		return nil, fmt.Errorf("cannot decode this %s video: %w", format.Codec, err)
+		return nil, fmt.Errorf("cannot decode this %s video, so convert it to H.264: %w", format.Codec, err)
 	}
 	return &decoder{context: context, format: format}, nil
 }

@@ -1,6 +1,7 @@
 package ffmpeg
 
 import (
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -63,6 +64,8 @@ func TestEveryFrameInOrderAndOnTime(t *testing.T) {
 		"open-mpeg2.ts":    {"-c:v mpeg2video -g 12 -bf 2", 1},
 		"mjpeg.avi":        {"-c:v mjpeg -pix_fmt yuvj422p", 2},
 		"prores.mov":       {"-c:v prores", 2},
+		"bottom-up.avi":    {"-c:v rawvideo -pix_fmt bgr24", 2},
+		"tagged.avi":       {"-c:v utvideo", 2},
 		"raw.y4m":          {"", 2},
 		"palette.gif":      {"", 1},
 	} {
@@ -112,6 +115,22 @@ func TestParameterSetsSentOnceHeadEveryGOP(t *testing.T) {
 		}
 	}
 	require.Len(t, splitGOPs(requireFaithful(t, writeFile(t, "once.h264", stream))), 5)
+}
+
+func TestLostPacketsCostOnlyTheFramesThatFFmpegLoses(t *testing.T) {
+	const packetSize = 188
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, encoding := range []string{x264, x265} {
+		stream := readFile(t, render(t, "whole.ts", pattern+encoding))
+		for range 8 {
+			at := 3 + random.IntN(len(stream)/packetSize-6)
+			stream = slices.Delete(stream, at*packetSize, (at+1)*packetSize)
+		}
+		path := writeFile(t, "lossy.ts", stream)
+		frames := decodeGOPs(t, splitGOPs(mustReadUnits(t, path))...)
+		require.Len(t, frames, len(probeSizes(t, path)))
+		require.True(t, slices.IsSortedFunc(frames, func(a, b shown) int { return int(a.pts - b.pts) }))
+	}
 }
 
 func TestEditListPreRollIsDiscarded(t *testing.T) {

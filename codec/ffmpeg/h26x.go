@@ -3,6 +3,7 @@ package ffmpeg
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/asticode/go-astiav"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
@@ -16,7 +17,7 @@ type h26xInspector struct {
 	toAnnexB *astiav.BitStreamFilterContext
 	headers  *headerParser
 	sets     parameterSets
-	started  bool
+	setsSent bool
 }
 
 func newH26xInspector(parameters *astiav.CodecParameters) (*h26xInspector, error) {
@@ -42,32 +43,32 @@ func (i *h26xInspector) inspect(packet *astiav.Packet) *picture {
 	p := pictureOf(packet)
 	units := splitNALUnits(p.Data)
 	i.sets.update(i.hevc, units)
-	starts := 0
-	for _, unit := range units {
-		if i.startsPicture(unit) {
-			if starts++; starts == 1 {
-				i.classify(p, unit)
-			}
-		}
+	first := slices.IndexFunc(units, i.isSlice)
+	if first < 0 {
+		i.setsSent = false // Any that came alone go with the next picture.
+		return nil
 	}
-	if p.Key || !i.started {
-		p.Data = i.sets.prepend(i.hevc, units)
+	i.classify(p, units[first])
+	if p.Key || !i.setsSent {
+		p.Data, i.setsSent = i.sets.prepend(i.hevc, units), true
 	}
-	i.started = true
 	head := i.headers.parse(p.Data)
-	p.order = int64(head.order)
-	p.field = head.field && starts == 1 && !i.hevc // FFmpeg shows H.265 fields one by one.
+	p.order, p.unranked = int64(head.order), head.order == noOrder
+	// FFmpeg shows H.265 fields one by one, and MP4 keeps both H.264 fields in one packet.
+	p.field = head.field && !i.hevc && !slices.ContainsFunc(units[first+1:], i.startsH264Picture)
 	return p
 }
 
-// startsPicture reports whether a NAL unit is the first slice of a picture. In both codecs the
-// first bit after the NAL header says so.
-func (i *h26xInspector) startsPicture(unit []byte) bool {
+// startsH264Picture reports whether a NAL unit is a slice whose first macroblock is number 0.
+func (i *h26xInspector) startsH264Picture(unit []byte) bool {
+	return i.isSlice(unit) && unit[1]&0x80 != 0
+}
+
+func (i *h26xInspector) isSlice(unit []byte) bool {
 	if i.hevc {
-		return len(unit) > 2 && h265Type(unit) <= h265.NALUType_CRA_NUT && unit[2]&0x80 != 0
+		return len(unit) > 2 && h265Type(unit) <= h265.NALUType_CRA_NUT
 	}
-	slice := h264Type(unit) == h264.NALUTypeIDR || h264Type(unit) == h264.NALUTypeNonIDR
-	return len(unit) > 1 && slice && unit[1]&0x80 != 0
+	return len(unit) > 1 && h264Type(unit) >= h264.NALUTypeNonIDR && h264Type(unit) <= h264.NALUTypeIDR
 }
 
 func (i *h26xInspector) classify(p *picture, slice []byte) {

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// inspectedLength is how much of a file decides whether browsers can play it as it is.
-	inspectedLength = time.Minute
+	// triedUnits is how much of a file is checked before it plays. If browsers cannot play something
+	// later in it, the loop starts again, transcoding.
+	triedUnits = 1000
 	// longestGOP bounds what a new viewer must be sent before it sees a picture.
 	longestGOP = 4 * time.Second
 	// photoTime is how long each lap of a single picture lasts.
@@ -23,6 +24,8 @@ const (
 	maxLag = time.Second
 )
 
+var errUnplayable = errors.New("browsers cannot play this as it is")
+
 // Loop plays a file as a camera would send it: in real time, for ever, with times that rise across
 // laps. It sends upright H.264 that browsers play by WebRTC, and transcodes any other file to that.
 func Loop(path string) codec.Stream {
@@ -30,30 +33,26 @@ func Loop(path string) codec.Stream {
 		if path == "-" {
 			return errors.New("standard input cannot be looped: give the path of a file")
 		}
-		asIs, err := playsInBrowsers(path)
-		if err != nil {
+		lap, clock := passThrough, &loopClock{}
+		if errors.Is(withFile(path, tryPassThrough), errUnplayable) {
+			lap = transcode
+		}
+		emit := func(unit codec.AccessUnit) error {
+			at, err := clock.await(ctx, unit.PTS)
+			if err == nil {
+				unit.PTS, unit.DTS = at, at
+				deliver(unit)
+			}
 			return err
 		}
-		lap := transcode
-		if asIs {
-			lap = eachUnit
-		}
-		clock := &loopClock{}
 		for {
-			err := withFile(path, func(file *File) error {
-				return lap(file, func(unit codec.AccessUnit) error {
-					at, err := clock.await(ctx, unit.PTS)
-					if err == nil {
-						unit.PTS, unit.DTS = at, at
-						deliver(unit)
-					}
-					return err
-				})
-			})
-			if err != nil {
+			err := withFile(path, func(file *File) error { return lap(file, emit) })
+			switch played := clock.nextLap(); {
+			case errors.Is(err, errUnplayable):
+				lap = transcode
+			case err != nil:
 				return err
-			}
-			if !clock.nextLap() {
+			case !played:
 				return fmt.Errorf("%s: none of the video can be decoded", path)
 			}
 		}
@@ -82,28 +81,30 @@ func eachUnit(file *File, visit func(codec.AccessUnit) error) error {
 	}
 }
 
-func playsInBrowsers(path string) (plays bool, err error) {
-	err = withFile(path, func(file *File) error {
-		var start, key time.Duration
-		count := 0
-		return eachUnit(file, func(unit codec.AccessUnit) error {
-			if count++; count == 1 {
-				start = unit.PTS
-			}
-			if unit.Key {
-				key = unit.PTS
-			}
-			plays = unit.PTS == unit.DTS && !unit.Discard && unit.PTS-key <= longestGOP && (!unit.Key || startsPlainGOP(unit))
-			if !plays || unit.PTS-start > inspectedLength {
-				return io.EOF
-			}
-			return nil
-		})
+// passThrough emits a file's own units, up to the first that browsers could not play.
+func passThrough(file *File, emit func(codec.AccessUnit) error) error {
+	var lastKey time.Duration
+	return eachUnit(file, func(unit codec.AccessUnit) error {
+		if unit.Key {
+			lastKey = unit.PTS
+		}
+		reordered := unit.PTS != unit.DTS
+		if reordered || unit.Discard || unit.PTS-lastKey > longestGOP || unit.Key && !startsPlainGOP(unit) {
+			return errUnplayable
+		}
+		return emit(unit)
 	})
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return plays, err
+}
+
+// tryPassThrough is a dry run of a file's start.
+func tryPassThrough(file *File) error {
+	count := 0
+	return passThrough(file, func(codec.AccessUnit) error {
+		if count++; count == triedUnits {
+			return io.EOF
+		}
+		return nil
+	})
 }
 
 // startsPlainGOP reports whether a key unit is an IDR picture of upright, progressive, 8-bit 4:2:0 H.264.
@@ -154,7 +155,7 @@ func (c *loopClock) nextLap() bool {
 	span, count := c.last-c.first, c.count
 	if count > 1 {
 		c.lapStart += span + span/time.Duration(count-1)
-	} else {
+	} else if count == 1 {
 		c.lapStart += photoTime
 	}
 	c.count = 0

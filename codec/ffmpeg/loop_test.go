@@ -1,6 +1,7 @@
 package ffmpeg
 
 import (
+	"bytes"
 	"context"
 	"image"
 	"os"
@@ -66,6 +67,17 @@ func TestLoopTranscodesWhatBrowsersCannotPlay(t *testing.T) {
 				require.Equal(t, image.Pt(160, 96), frame.size)
 			}
 		})
+	}
+}
+
+func TestLoopTranscodesOnceTheFileTurnsUnplayable(t *testing.T) {
+	plain := readFile(t, render(t, "plain.h264", pattern+x264+"-bf 0"))
+	start := bytes.Repeat(plain, triedUnits/50+1)
+	path := writeFile(t, "mixed.h264", append(start, readFile(t, render(t, "b-frames.h264", pattern+x264))...))
+	units := play(t, path, triedUnits+100)
+	require.Equal(t, mustReadUnits(t, path)[0].Data, units[0].Data)
+	for i, frame := range decodeGOPs(t, splitGOPs(units)...) {
+		require.Equal(t, time.Duration(i)*frameTime, frame.pts)
 	}
 }
 

@@ -1,6 +1,6 @@
 package ffmpeg
 
-// This file holds what go-astiav does not expose.
+// This file, buffers.go and extra.go reach what go-astiav does not expose.
 
 /*
 #cgo pkg-config: libavcodec libavutil
@@ -16,6 +16,7 @@ static void parse(AVCodecParserContext *parser, AVCodecContext *context, const u
 import "C"
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/asticode/go-astiav"
@@ -91,6 +92,9 @@ func decoderFor(name string) *astiav.Codec {
 	return astiav.FindDecoder(astiav.CodecID(descriptor.id))
 }
 
+// noOrder is the order of a picture whose header is damaged.
+const noOrder = math.MinInt32
+
 // header is what a picture says about itself before it is decoded.
 type header struct {
 	pictureType astiav.PictureType
@@ -116,6 +120,7 @@ func newHeaderParser(id astiav.CodecID, extra []byte) *headerParser {
 
 func (p *headerParser) parse(data []byte) header {
 	p.padded = append(append(p.padded[:0], data...), make([]byte, padding)...)
+	p.parser.output_picture_number = noOrder
 	C.parse(p.parser, (*C.AVCodecContext)(p.context.UnsafePointer()), (*C.uint8_t)(&p.padded[0]), C.int(len(data)))
 	structure := p.parser.picture_structure
 	return header{

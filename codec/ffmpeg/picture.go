@@ -19,6 +19,8 @@ type picture struct {
 	// order ranks the picture for display among those since the last one with restart set.
 	order   int64
 	restart bool
+	// unranked marks a picture too damaged to say its order.
+	unranked bool
 	// leading marks a picture shown before the last keyframe, and dependent one of those that also
 	// refers to pictures before that keyframe, which is then no place to cut.
 	leading, dependent bool

@@ -34,13 +34,7 @@ type timer struct {
 
 // add takes pictures in decoding order.
 func (t *timer) add(p *picture) {
-	byOrder := func(q *picture, order int64) int { return cmp.Compare(q.order, order) }
-	at, repeated := slices.BinarySearchFunc(t.waiting, p.order, byOrder)
-	// The count also restarts unannounced: at an H.264 memory reset, or where a keyframe was lost.
-	if p.restart || repeated || t.lastInRun && p.order <= t.last.order {
-		t.flush()
-		at = 0
-	}
+	at := t.rank(p)
 	t.waiting = slices.Insert(t.waiting, at, p)
 	if t.hasPTS = t.hasPTS || p.PTS != untimed; !t.hasPTS {
 		p.PTS = p.DTS
@@ -52,6 +46,22 @@ func (t *timer) add(p *picture) {
 	if len(t.waiting) > maxReorder {
 		t.placeNext()
 	}
+}
+
+// rank returns a picture's place among those waiting, having placed them all if it starts a new run.
+func (t *timer) rank(p *picture) int {
+	if p.unranked && !p.restart && len(t.waiting) > 0 {
+		p.order = t.waiting[len(t.waiting)-1].order
+		return len(t.waiting)
+	}
+	byOrder := func(q *picture, order int64) int { return cmp.Compare(q.order, order) }
+	at, repeated := slices.BinarySearchFunc(t.waiting, p.order, byOrder)
+	// The count also restarts unannounced: at an H.264 memory reset, or where a keyframe was lost.
+	if p.restart || repeated || t.lastInRun && p.order <= t.last.order {
+		t.flush()
+		return 0
+	}
+	return at
 }
 
 // flush places every picture that is waiting.

@@ -8,6 +8,7 @@ if [ "$(uname)" = Darwin ]; then
   export CGO_LDFLAGS="-Wl,-rpath,$MOBILESTORM_NATIVE/lib -Wl,-dead_strip_dylibs"
 fi
 if [ -d "$MOBILESTORM_CACHE/go" ]; then
-  # conda-forge's Go expects conda's compilers.
+  # conda-forge's Go expects conda's compilers, and must not be pointed at an older Go's files.
+  unset GOROOT
   export CGO_ENABLED=1 CC="${CC:-cc}" CXX="${CXX:-c++}" GOTOOLCHAIN=auto
 fi
