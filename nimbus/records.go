@@ -38,6 +38,8 @@ type Appliance struct {
 	Site string `json:"site"`
 	// Address is the host and port of its HTTPS listener, which nodes also dial.
 	Address string `json:"address"`
+	// RTSPAddress is where cameras push to it.
+	RTSPAddress string `json:"rtsp_address"`
 	// Node is the id that its own executors have as a node.
 	Node string `json:"node"`
 }

@@ -1,0 +1,111 @@
+package appliance
+
+import (
+	"log/slog"
+	"reflect"
+	"sync"
+
+	"github.com/mobilestorm/mobilestorm/app/internal/camera"
+	"github.com/mobilestorm/mobilestorm/nimbus"
+)
+
+// cameras are those whose home this appliance is.
+type cameras struct {
+	// changing is held while cameras start and stop, which takes too long to hold up a reader.
+	changing sync.Mutex
+	closed   bool
+
+	mu sync.Mutex
+	// running is replaced, never changed.
+	running map[string]runningCamera
+}
+
+type runningCamera struct {
+	*camera.Camera
+	topology *nimbus.TopologyView
+	record   cameraRecord
+}
+
+func (c *cameras) all() map[string]runningCamera {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.running
+}
+
+func (c *cameras) replace(running map[string]runningCamera) (before map[string]runningCamera) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	before, c.running = c.running, running
+	return before
+}
+
+func (c *cameras) close() {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	c.closed = true
+	var closing sync.WaitGroup
+	for _, running := range c.replace(nil) {
+		closing.Go(running.Close)
+	}
+	closing.Wait()
+}
+
+// reconcileCameras runs exactly the cameras that the store gives this home.
+func (a *Appliance) reconcileCameras() {
+	a.cameras.changing.Lock()
+	defer a.cameras.changing.Unlock()
+	if a.cameras.closed {
+		return
+	}
+	before, after := a.cameras.all(), map[string]runningCamera{}
+	for _, cluster := range a.view().Clusters {
+		for _, topology := range cluster.Topologies {
+			if topology.Placement.Home != a.id {
+				continue
+			}
+			running, err := a.runCamera(topology, before[topology.Name])
+			if err != nil {
+				slog.Error("a camera cannot start", "camera", topology.Name, "error", err)
+				continue
+			}
+			after[topology.Name] = running
+		}
+	}
+	a.cameras.replace(after)
+
+	// Connections are cut only now, when the old keys can let nobody back in.
+	for name, old := range before {
+		now := after[name]
+		if now.Camera != old.Camera {
+			old.Close()
+			continue
+		}
+		if now.record.PublishKey != old.record.PublishKey {
+			now.CutPublisher()
+		}
+		if now.record.ViewerKey != old.record.ViewerKey {
+			now.CutViewers()
+		}
+	}
+}
+
+// runCamera keeps the running camera unless it has become another.
+func (a *Appliance) runCamera(topology *nimbus.TopologyView, old runningCamera) (runningCamera, error) {
+	now := runningCamera{topology: topology, record: recordOf(topology.Submission)}
+	if old.Camera != nil && old.topology.Created == topology.Created && reflect.DeepEqual(old.record.Config, now.record.Config) {
+		if now.Camera = old.Camera; !reflect.DeepEqual(old.topology.Assignment(), topology.Assignment()) {
+			now.Reassign(topology.Assignment())
+		}
+		return now, nil
+	}
+	pull, err := now.record.stream()
+	if err != nil {
+		return now, err
+	}
+	now.Camera, err = camera.Start(camera.Config{
+		Topology: topology.Topology, Assignment: topology.Assignment(),
+		Settings: now.record.settings(), MaxDelay: now.record.maxDelay(),
+		Pull: pull, Home: a.home, Journal: a.journal.of(topology.Cluster),
+	})
+	return now, err
+}

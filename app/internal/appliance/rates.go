@@ -1,0 +1,165 @@
+package appliance
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/mobilestorm/mobilestorm/app/internal/camera"
+	"github.com/mobilestorm/mobilestorm/nimbus"
+	"github.com/mobilestorm/mobilestorm/pipeline"
+	"github.com/mobilestorm/mobilestorm/pipeline/video"
+	"github.com/mobilestorm/mobilestorm/web/api"
+)
+
+// rateWindow is the number of samples, a second apart, that a rate is averaged over.
+const rateWindow = 4
+
+// measure names something that is counted.
+type measure struct {
+	kind    measureKind
+	subject string
+	// from and to are for edges.
+	from, to string
+}
+
+type measureKind int
+
+const (
+	cameraReceived measureKind = iota
+	cameraAnalysed
+	cameraEdge
+	clusterReceived
+	clusterAnalysed
+	nodeFrames
+	nodeBusySeconds
+)
+
+type counts map[measure]float64
+
+// rates turns the cameras' running totals into rates.
+type rates struct {
+	// totals is each camera's at the last sample, and belongs to the sampler.
+	totals    map[*camera.Camera]counts
+	sampledAt time.Time
+
+	mu      sync.Mutex
+	samples []rateSample
+	// speeds holds each node's frames per busy second, as last measured.
+	speeds map[string]float64
+}
+
+type rateSample struct {
+	seconds float64
+	gained  counts
+}
+
+func totalsOf(running runningCamera) counts {
+	var described api.Camera
+	running.Describe(&described)
+	name, cluster := running.topology.Name, running.topology.Cluster
+	totals := counts{
+		{kind: cameraReceived, subject: name}:     float64(described.FramesReceived),
+		{kind: cameraAnalysed, subject: name}:     float64(described.FramesAnalysed),
+		{kind: clusterReceived, subject: cluster}: float64(described.FramesReceived),
+		{kind: clusterAnalysed, subject: cluster}: float64(described.FramesAnalysed),
+	}
+	for _, task := range running.Tasks() {
+		for from, tuples := range task.Received {
+			totals[measure{cameraEdge, name, from, task.Component}] += float64(tuples)
+		}
+		totals[measure{kind: nodeFrames, subject: task.Slot.Worker}] += float64(task.Received[video.Decoder])
+		totals[measure{kind: nodeBusySeconds, subject: task.Slot.Worker}] += task.Busy.Seconds()
+	}
+	return totals
+}
+
+func (r *rates) sample(cameras map[string]runningCamera) {
+	now := time.Now()
+	sample := rateSample{seconds: min(now.Sub(r.sampledAt).Seconds(), rateWindow), gained: counts{}}
+	if r.sampledAt.IsZero() {
+		sample.seconds = 1
+	}
+	totals := map[*camera.Camera]counts{}
+	for _, running := range cameras {
+		totals[running.Camera] = totalsOf(running)
+		for what, total := range totals[running.Camera] {
+			sample.gained[what] += total - r.totals[running.Camera][what]
+		}
+	}
+	r.totals, r.sampledAt = totals, now
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.samples = keep(r.samples, sample, rateWindow)
+	if r.speeds == nil {
+		r.speeds = map[string]float64{}
+	}
+	for what, frames := range sample.gained {
+		if busy := r.rate(measure{kind: nodeBusySeconds, subject: what.subject}); what.kind == nodeFrames && frames > 0 && busy > 0 {
+			r.speeds[what.subject] = r.rate(what) / busy
+		}
+	}
+}
+
+func (r *rates) rate(what measure) float64 {
+	var gained, seconds float64
+	for _, sample := range r.samples {
+		gained, seconds = gained+sample.gained[what], seconds+sample.seconds
+	}
+	return gained / max(seconds, 1)
+}
+
+// of returns a rate per second.
+func (r *rates) of(what measure) float64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return rounded(r.rate(what))
+}
+
+// speed returns the frames that one executor of a node does in a second of work.
+func (r *rates) speed(node string) (speed float64, measured bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	speed, measured = r.speeds[node]
+	return speed, measured
+}
+
+func rounded(value float64) float64 { return math.Round(value*10) / 10 }
+
+func (a *Appliance) sample() {
+	a.rates.sample(a.cameras.all())
+	for _, cluster := range a.view().Clusters {
+		a.journal.of(cluster.ID).sample(api.Sample{
+			Time: time.Now(), Size: len(cluster.Busy),
+			InputFPS: a.rates.of(measure{kind: clusterReceived, subject: cluster.ID}),
+			FPS:      a.rates.of(measure{kind: clusterAnalysed, subject: cluster.ID}),
+		})
+	}
+}
+
+// describeTopology takes nil for a camera that is not running here.
+func (a *Appliance) describeTopology(topology *nimbus.TopologyView, running *camera.Camera) (described api.Topology) {
+	failures := map[string]uint64{}
+	if running != nil {
+		for _, task := range running.Tasks() {
+			failures[task.Component] += task.Failures
+		}
+	}
+	for _, component := range topology.Topology.Components {
+		tasks := len(topology.Placement.Slots[component.Name])
+		if component.Home {
+			tasks = 1
+		}
+		described.Components = append(described.Components, api.Component{Name: component.Name, Tasks: tasks, Failures: failures[component.Name]})
+		for _, input := range component.Inputs {
+			if input.Stream == pipeline.DefaultStream {
+				described.Edges = append(described.Edges, api.Edge{
+					From: input.From, To: component.Name, Grouping: string(input.Grouping),
+					Rate: a.rates.of(measure{cameraEdge, topology.Name, input.From, component.Name}),
+				})
+			}
+		}
+	}
+	return described
+}

@@ -1,0 +1,139 @@
+package camera
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mobilestorm/mobilestorm/codec"
+	"github.com/mobilestorm/mobilestorm/web/api"
+)
+
+const (
+	// A connection may answer keepalives for ever and bring nothing, so it is the frames that are watched.
+	firstFrameWithin = 20 * time.Second
+	nextFrameWithin  = 5 * time.Second
+
+	firstRetry = 500 * time.Millisecond
+	lastRetry  = 5 * time.Second
+
+	// publisherKeepsPlace stops two devices with one link from throwing each other off in turn,
+	// and is short so that a phone whose Wi-Fi dropped soon gets back in.
+	publisherKeepsPlace = 1500 * time.Millisecond
+)
+
+// ErrTaken is the refusal of a second publisher.
+var ErrTaken = errors.New("another device is already sending this camera's video")
+
+var errCut = errors.New("the publisher was disconnected")
+
+// publisher is the connection of a camera that pushes.
+type publisher struct {
+	cut context.CancelCauseFunc
+}
+
+// Vacant returns [ErrTaken] while a publisher is sending.
+func (c *Camera) Vacant() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.publisher != nil && time.Since(c.status.lastUnit) < publisherKeepsPlace {
+		return ErrTaken
+	}
+	return nil
+}
+
+// Publish takes a new publisher in place of any other. It does not wait.
+func (c *Camera) Publish(stream codec.Stream) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.publisher != nil {
+		c.publisher.cut(errCut)
+	}
+	ctx, cut := context.WithCancelCause(c.ctx)
+	this := &publisher{cut}
+	c.publisher = this
+	receive := func() {
+		defer cut(nil)
+		err := c.receive(ctx, stream)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.publisher == this {
+			c.publisher, c.status.state = nil, api.CameraWaiting
+			c.log().Info("the publisher has gone", "cause", err)
+		}
+	}
+	if c.ctx.Err() != nil {
+		go receive() // Close no longer waits, and the stream must still be told to end.
+		return
+	}
+	c.running.Go(receive)
+}
+
+// CutPublisher disconnects the publisher, if there is one.
+func (c *Camera) CutPublisher() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.publisher != nil {
+		c.publisher.cut(errCut)
+	}
+}
+
+func (c *Camera) keepPulling(stream codec.Stream) {
+	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
+		err := c.receive(c.ctx, stream)
+		if c.ctx.Err() != nil {
+			return
+		}
+		c.mu.Lock()
+		if c.status.state == api.CameraLive {
+			delay = firstRetry
+		}
+		if c.status.failure != err.Error() {
+			c.log().Warn("the camera failed; trying again", "cause", err)
+		}
+		c.status.state, c.status.failure = api.CameraFailed, err.Error()
+		c.mu.Unlock()
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-time.After(delay):
+		}
+	}
+}
+
+// receive runs one connection, and says why it ended.
+func (c *Camera) receive(ctx context.Context, stream codec.Stream) error {
+	c.receiving.Lock()
+	defer c.receiving.Unlock()
+	defer c.feed.Break()
+	c.timeline.Break()
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silent := time.AfterFunc(firstFrameWithin, func() {
+		cancel(fmt.Errorf("no video came in %v; check that the camera is on and sends H.264", firstFrameWithin))
+	})
+	stalled := time.AfterFunc(2*firstFrameWithin, func() {
+		cancel(fmt.Errorf("the camera sent no video for %v; check its power and network", nextFrameWithin))
+	})
+	defer silent.Stop()
+	defer stalled.Stop()
+
+	err := stream(ctx, func(unit codec.AccessUnit) {
+		silent.Stop()
+		stalled.Reset(nextFrameWithin)
+		arrived := time.Now()
+		unit = c.timeline.Place(unit, arrived)
+		c.noteUnit(unit, arrived)
+		c.playout.add(unit, arrived)
+		c.feed.Push(unit, arrived)
+	})
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err == nil {
+		return errors.New("the camera ended its stream")
+	}
+	return err
+}

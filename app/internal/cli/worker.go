@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mobilestorm/mobilestorm/app/internal/appliance"
+	"github.com/mobilestorm/mobilestorm/app/internal/child"
+	"github.com/mobilestorm/mobilestorm/app/internal/localnode"
+	"github.com/mobilestorm/mobilestorm/assets"
+	"github.com/mobilestorm/mobilestorm/codec/ffmpeg"
+	"github.com/mobilestorm/mobilestorm/facedetect"
+	"github.com/mobilestorm/mobilestorm/facedetect/opencv"
+	"github.com/mobilestorm/mobilestorm/node"
+	"github.com/mobilestorm/mobilestorm/pipeline"
+	"github.com/mobilestorm/mobilestorm/pipeline/video"
+)
+
+func nativeEngine() *video.Engine {
+	name, data := assets.Detector()
+	return &video.Engine{
+		NewDecoder: ffmpeg.NewDecoder,
+		NewFinder: func() (video.Finder, error) {
+			return video.NewFinder(facedetect.Model{Name: name, Data: data}, opencv.Load)
+		},
+	}
+}
+
+// workerCommand is what serve and node start as child processes.
+func workerCommand() *cobra.Command {
+	command := &cobra.Command{Use: child.Command, Hidden: true}
+	command.AddCommand(
+		&cobra.Command{
+			Use:  localnode.ExecuteCommand + " NODE EXECUTORS",
+			Args: cobra.ExactArgs(2),
+			RunE: func(_ *cobra.Command, args []string) error {
+				executors, err := strconv.Atoi(args[1])
+				if err != nil {
+					return err
+				}
+				// The worker is not closed, for an executor that hangs must not keep the process alive.
+				node.ServeWorker(pipeline.NewWorker(args[0], executors, nativeEngine().Bolts()), child.Parent())
+				return nil
+			},
+		},
+		&cobra.Command{
+			Use:  appliance.LoopCommand + " FILE",
+			Args: cobra.ExactArgs(1),
+			Run:  func(_ *cobra.Command, args []string) { child.ServeStream(ffmpeg.Loop(args[0])) },
+		},
+	)
+	return command
+}

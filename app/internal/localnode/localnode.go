@@ -1,0 +1,65 @@
+// Package localnode makes this machine a node: for "mobilestorm node", and for an appliance's own executors.
+package localnode
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/mobilestorm/mobilestorm/app/internal/child"
+	"github.com/mobilestorm/mobilestorm/assets"
+	"github.com/mobilestorm/mobilestorm/node"
+	"github.com/mobilestorm/mobilestorm/node/health"
+	"github.com/mobilestorm/mobilestorm/node/trust"
+)
+
+// ExecuteCommand is the child's command that runs executors. It takes the node's id and their number.
+const ExecuteCommand = "execute"
+
+const dialTimeout = 3 * time.Second
+
+// Config describes the node.
+type Config struct {
+	Invitation trust.Invitation
+	Identity   trust.Identity
+	Name       string
+	Executors  int
+	// Source is the address that links are dialled from, or nil for any.
+	Source net.IP
+}
+
+// Run is the node's life, as [node.Supervise] describes it.
+func Run(ctx context.Context, config Config) error {
+	detector, _ := assets.Detector()
+	return node.Supervise(ctx, node.Config{
+		Hello: node.Hello{
+			Cluster: config.Invitation.Cluster, Token: config.Invitation.Token,
+			Name: config.Name, Kind: node.Native, Executors: config.Executors, Detector: detector,
+		},
+		Address: config.Invitation.Address,
+		Dial:    config.dial,
+		StartWorker: func() (node.Process, error) {
+			return child.Start(ExecuteCommand, config.Identity.ID(), strconv.Itoa(config.Executors))
+		},
+		ReadHealth: health.Read,
+		Log:        slog.With("node", config.Name),
+	})
+}
+
+func (c Config) dial(ctx context.Context, address string) (io.ReadWriteCloser, error) {
+	dialer := tls.Dialer{
+		NetDialer: &net.Dialer{Timeout: dialTimeout, LocalAddr: &net.TCPAddr{IP: c.Source}},
+		Config:    c.Identity.ClientConfig(c.Invitation.Fingerprint),
+	}
+	conn, err := dialer.DialContext(ctx, "tcp", address)
+	// A stranger at some other appliance's address is no reason to leave the one that sent the invitation.
+	if errors.Is(err, trust.ErrUnknownAuthority) && address == c.Invitation.Address {
+		return nil, &node.Refusal{Reason: trust.ErrUnknownAuthority.Error()}
+	}
+	return conn, err
+}

@@ -1,0 +1,13 @@
+// Command mobilestorm is the video analytics appliance, its nodes and its tools.
+package main
+
+import (
+	"os"
+
+	"github.com/mobilestorm/mobilestorm/app/internal/cli"
+)
+
+// version is set by make.
+var version = "unknown"
+
+func main() { os.Exit(cli.Run(version, os.Args[1:])) }
