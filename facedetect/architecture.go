@@ -1,11 +1,5 @@
 package facedetect
 
-// detection is a face as the network reports it.
-type detection struct {
-	box   Box
-	score float32
-}
-
 // architecture is what differs between one detector and another.
 type architecture struct {
 	format  string
@@ -20,8 +14,6 @@ type architecture struct {
 	minFace float64
 	// faintFace is the height in input pixels at which a face still draws a response.
 	faintFace float32
-	// closeUpSide is the side of one close-up, in input pixels.
-	closeUpSide int
 }
 
 // output is a tensor that holds depth values for each stride x stride square of the input.
@@ -30,8 +22,12 @@ type output struct {
 	stride, depth int
 }
 
-func (o output) length(input Shape) int {
-	return (input.Width / o.stride) * (input.Height / o.stride) * o.depth
+func (a *architecture) graph(data []byte, input Shape) Graph {
+	graph := Graph{Format: a.format, Data: data, Input: input}
+	for _, o := range a.outputs {
+		graph.Outputs = append(graph.Outputs, Tensor{o.name, (input.Width / o.stride) * (input.Height / o.stride) * o.depth})
+	}
+	return graph
 }
 
 // colours says how a network wants its pixels: gain times a value from 0 to 255, plus bias.

@@ -11,12 +11,11 @@ var blazeFace = architecture{
 		{"reshaped_classifier_face_4", blazeStride, 1},
 		{"reshaped_regressor_face_4", blazeStride, blazeDepth},
 	},
-	colours:     colours{gain: 2.0 / 255, bias: -1},
-	shapes:      []Shape{{192, 192}},
-	decode:      decodeBlazeFace,
-	minFace:     0.10,
-	faintFace:   19,
-	closeUpSide: 64,
+	colours:   colours{gain: 2.0 / 255, bias: -1},
+	shapes:    []Shape{{192, 192}},
+	decode:    decodeBlazeFace,
+	minFace:   0.10,
+	faintFace: 19,
 }
 
 // decodeBlazeFace reads one grid. Each square has a logit and a box: its centre's offset from the

@@ -1,10 +1,6 @@
 package facedetect
 
-import (
-	"cmp"
-	"math"
-	"slices"
-)
+import "math"
 
 func boxAround(x, y, width, height float32) Box {
 	return Box{x - width/2, y - height/2, width, height}
@@ -22,11 +18,26 @@ func (b Box) scaled(factor float32) Box {
 	return boxAround(x, y, b[2]*factor, b[3]*factor)
 }
 
+// square is a square about the same centre, whose side is span times the box's mean side.
+func (b Box) square(span float32) Box {
+	x, y := b.centre()
+	side := sqrt(b.area()) * span
+	return boxAround(x, y, side, side)
+}
+
 // within is the part of the box inside bounds. It has no area if there is none.
 func (b Box) within(bounds Box) Box {
 	x, y := max(b[0], bounds[0]), max(b[1], bounds[1])
 	right, bottom := min(b[0]+b[2], bounds[0]+bounds[2]), min(b[1]+b[3], bounds[1]+bounds[3])
 	return Box{x, y, max(right-x, 0), max(bottom-y, 0)}
+}
+
+// inPicture reports whether enough of the box lies within a picture's bounds to be seen as a face.
+func (b Box) inPicture(bounds Box) bool { return b.within(bounds).area() > b.area()/3 }
+
+// sameFace reports whether two boxes overlap too much to be two faces.
+func (b Box) sameFace(other Box) bool {
+	return b.IoU(other) > 0.3 || b.within(other).area() > 0.7*min(b.area(), other.area())
 }
 
 // shifted adds a share of the difference between two other boxes.
@@ -57,53 +68,5 @@ func round(x float32, stepsPerUnit float64) float32 {
 	return float32(math.Round(float64(x)*stepsPerUnit) / stepsPerUnit)
 }
 
-// pairUp matches boxes of one list with those of another, nearest first and no further apart than
-// limit. For each of the first list it gives an index into the second, or -1.
-func pairUp(these, those []Box, limit float32) []int {
-	type pair struct {
-		this, that int
-		distance   float32
-	}
-	var pairs []pair
-	for i, this := range these {
-		for j, that := range those {
-			if d := this.distance(that); d <= limit {
-				pairs = append(pairs, pair{i, j, d})
-			}
-		}
-	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.distance, b.distance) })
-
-	partners, taken := slices.Repeat([]int{-1}, len(these)), make([]bool, len(those))
-	for _, p := range pairs {
-		if partners[p.this] < 0 && !taken[p.that] {
-			partners[p.this], taken[p.that] = p.that, true
-		}
-	}
-	return partners
-}
-
-// sameFace reports whether two boxes overlap too much to be two faces.
-func sameFace(a, b Box) bool {
-	return a.IoU(b) > 0.3 || a.within(b).area() > 0.7*min(a.area(), b.area())
-}
-
-// suppress keeps the best detection of each face, best first. It reuses the slice.
-func suppress(found []detection) []detection {
-	slices.SortStableFunc(found, func(a, b detection) int { return cmp.Compare(b.score, a.score) })
-	kept := found[:0]
-	for _, d := range found {
-		if !slices.ContainsFunc(kept, func(k detection) bool { return sameFace(k.box, d.box) }) {
-			kept = append(kept, d)
-		}
-	}
-	return kept
-}
-
-func boxesOf[T any](items []T, box func(T) Box) []Box {
-	boxes := make([]Box, len(items))
-	for i, item := range items {
-		boxes[i] = box(item)
-	}
-	return boxes
-}
+func exp(x float32) float32  { return float32(math.Exp(float64(x))) }
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -12,12 +12,8 @@ type canvas struct {
 	tensor  []float32
 }
 
-func newCanvas(shape Shape, colours colours) *canvas {
-	return &canvas{shape, colours, make([]float32, 3*shape.Width*shape.Height)}
-}
-
 // erase blackens an area, so that nothing of an earlier run can sway this one.
-func (c *canvas) erase(area image.Rectangle) {
+func (c canvas) erase(area image.Rectangle) {
 	black := slices.Repeat([]float32{c.colours.bias}, area.Dx())
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		red, green, blue := c.row(area, y)
@@ -27,7 +23,7 @@ func (c *canvas) erase(area image.Rectangle) {
 	}
 }
 
-func (c *canvas) row(area image.Rectangle, y int) (red, green, blue []float32) {
+func (c canvas) row(area image.Rectangle, y int) (red, green, blue []float32) {
 	channel := func(index int) []float32 {
 		return c.tensor[(index*c.shape.Height+y)*c.shape.Width:][area.Min.X:area.Max.X]
 	}
@@ -39,7 +35,7 @@ func (c *canvas) row(area image.Rectangle, y int) (red, green, blue []float32) {
 
 // paint scales a region of a picture into an area whose sides are even. Like the source, the
 // result has one colour for each 2x2 pixels. Values are not clamped: the networks do not mind.
-func (c *canvas) paint(area image.Rectangle, pic *picture, region Box) {
+func (c canvas) paint(area image.Rectangle, pic *picture, region Box) {
 	width, height := area.Dx(), area.Dy()
 	half := Box{region[0] / 2, region[1] / 2, region[2] / 2, region[3] / 2}
 	y := newSampler(&pic.y, region, width, height)
@@ -57,7 +53,7 @@ func (c *canvas) paint(area image.Rectangle, pic *picture, region Box) {
 		if row%2 == 0 {
 			cr := v.row(row / 2)
 			for i, cb := range u.row(row / 2) {
-				tints[i] = newTint(float32(cb-128)*chromaGain, float32(cr[i]-128)*chromaGain, black)
+				tints[i] = newTint((float32(cb)-128)*chromaGain, (float32(cr[i])-128)*chromaGain, black)
 			}
 		}
 		red, green, blue := c.row(area, area.Min.Y+row)
@@ -73,7 +69,7 @@ func newTint(cb, cr, black float32) tint {
 	return tint{black + 1.402*cr, black - 0.344*cb - 0.714*cr, black + 1.772*cb}
 }
 
-func colourRow(red, green, blue []float32, luma []int32, gain float32, tints []tint) {
+func colourRow(red, green, blue []float32, luma []uint8, gain float32, tints []tint) {
 	red, green, blue = red[:len(luma)], green[:len(luma)], blue[:len(luma)]
 	for i, sample := range luma {
 		light, t := float32(sample)*gain, &tints[i>>1]
@@ -85,17 +81,17 @@ func colourRow(red, green, blue []float32, luma []int32, gain float32, tints []t
 type sampler struct {
 	plane         *plane
 	columns, rows []tap
-	cells         []int32
+	cells         []uint8
 }
 
 func newSampler(p *plane, region Box, width, height int) sampler {
-	s := sampler{p, make([]tap, width), make([]tap, height), make([]int32, width)}
+	s := sampler{p, make([]tap, width), make([]tap, height), make([]uint8, width)}
 	p.across.spread(s.columns, region[0], region[2])
 	p.down.spread(s.rows, region[1], region[3])
 	return s
 }
 
-func (s *sampler) row(index int) []int32 {
+func (s *sampler) row(index int) []uint8 {
 	s.plane.row(s.cells, s.columns, s.rows[index])
 	return s.cells
 }

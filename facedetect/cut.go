@@ -5,7 +5,7 @@ const thumbnailSide = 16
 // cutFinder notices when a picture has nothing to do with the one before.
 type cutFinder struct {
 	bounds    Box
-	thumbnail [thumbnailSide * thumbnailSide]int32
+	thumbnail [thumbnailSide * thumbnailSide]uint8
 	// change is the mean difference between the last two thumbnails.
 	change float32
 }
@@ -22,8 +22,11 @@ func (c *cutFinder) isCut(pic *picture) bool {
 	}
 	var total int32
 	for i, now := range c.thumbnail {
-		total += max(now-before.thumbnail[i], before.thumbnail[i]-now)
+		total += int32(max(now, before.thumbnail[i]) - min(now, before.thumbnail[i]))
 	}
 	c.change = float32(total) / float32(len(c.thumbnail))
 	return c.change > cutChange && c.change > cutRatio*before.change
 }
+
+// started reports whether there has been a picture.
+func (c *cutFinder) started() bool { return c.bounds != Box{} }

@@ -21,15 +21,23 @@ type Graph struct {
 	Format string
 	Data   []byte
 	Input  Shape
-	// Outputs names the tensors that Run returns, in order.
-	Outputs []string
+	// Outputs are the tensors that Run returns, in order.
+	Outputs []Tensor
+}
+
+// Tensor is one output of a Graph.
+type Tensor struct {
+	Name string
+	// Length is its number of values.
+	Length int
 }
 
 // Network is a model compiled for one input shape. One goroutine uses it at a time.
 type Network interface {
-	// Run takes three colour planes, one after the other and each row by row.
-	// The tensors that it returns are valid until the next call of Run or Close.
-	Run(input []float32) ([][]float32, error)
+	// Input is the tensor to fill before each Run: three colour planes, each row by row.
+	Input() []float32
+	// Run returns the Graph's outputs at their full lengths, valid until the next Run or Close.
+	Run() ([][]float32, error)
 	Close()
 }
 

@@ -75,7 +75,7 @@ func (a axis) spread(taps []tap, start, length float32) {
 }
 
 // row samples one row of cells, from 0 to 255.
-func (p *plane) row(cells []int32, columns []tap, row tap) {
+func (p *plane) row(cells []uint8, columns []tap, row tap) {
 	upper, lower := p.pix[row.first:], p.pix[row.second:]
 	cells = cells[:len(columns)]
 	for i, c := range columns {
@@ -83,15 +83,15 @@ func (p *plane) row(cells []int32, columns []tap, row tap) {
 		top := a*tapUnit + (b-a)*c.weight
 		a, b = int32(lower[c.first]), int32(lower[c.second])
 		bottom := a*tapUnit + (b-a)*c.weight
-		cells[i] = (top*tapUnit + (bottom-top)*row.weight) >> 16
+		cells[i] = uint8((top*tapUnit + (bottom-top)*row.weight) >> 16)
 	}
 }
 
 // maxGridSide bounds grid, so that its taps live on the stack.
-const maxGridSide = 32
+const maxGridSide = windowSide
 
 // grid samples a region into side x side cells.
-func (p *plane) grid(cells []int32, side int, region Box) {
+func (p *plane) grid(cells []uint8, side int, region Box) {
 	var columns, rows [maxGridSide]tap
 	p.across.spread(columns[:side], region[0], region[2])
 	p.down.spread(rows[:side], region[1], region[3])

@@ -11,14 +11,14 @@ import (
 
 // Sequence finds the faces in one GOP. After an error it can only be closed.
 type Sequence struct {
+	detector *Detector
 	minFace  float32
 	schedule schedule
 	cuts     cutFinder
 	tracker  tracker
 
-	// held are the frames whose results a later scan may still revise, oldest first.
+	// held are the frames whose results the next scan may still revise, oldest first.
 	held    []heldFrame
-	added   int
 	lastPTS time.Duration
 	ready   []Result
 }
@@ -26,17 +26,16 @@ type Sequence struct {
 type heldFrame struct {
 	picture
 	frame *codec.Frame
-	index int
-	// time is on the schedule's clock, which only rises.
+	// time is on the schedule's clock.
 	time time.Duration
 }
 
 // Begin starts a GOP, with settings that have passed Validate.
 func (d *Detector) Begin(settings Settings) *Sequence {
 	return &Sequence{
+		detector: d,
 		minFace:  float32(cmp.Or(settings.MinFace, d.arch.minFace)),
 		schedule: newSchedule(settings),
-		tracker:  tracker{detector: d},
 	}
 }
 
@@ -46,25 +45,29 @@ func (s *Sequence) Add(frame *codec.Frame) ([]Result, error) {
 	if min(frame.Y.Width, frame.Y.Height, frame.U.Width, frame.U.Height, frame.V.Width, frame.V.Height) < 1 {
 		return nil, fmt.Errorf("cannot look for faces in a %dx%d frame with an empty plane", frame.Y.Width, frame.Y.Height)
 	}
+	var interval time.Duration
+	if s.cuts.started() {
+		interval = frame.PTS - s.lastPTS
+	}
+	s.lastPTS = frame.PTS
+
 	pic := upright(frame)
 	cut := s.cuts.isCut(&pic)
-	if cut {
-		if err := s.endShot(); err != nil {
+	if cut || isPause(interval) {
+		if err := s.settle(); err != nil {
 			return nil, err
 		}
 	}
-	if s.added > 0 {
-		s.schedule.advance(frame.PTS - s.lastPTS)
-	}
+	s.schedule.advance(interval, s.cuts.change)
 	if cut {
 		s.schedule.startShot()
+		s.tracker.cut()
 	}
-	frame.Retain()
-	s.held = append(s.held, heldFrame{pic, frame, s.added, s.schedule.now})
-	s.added, s.lastPTS = s.added+1, frame.PTS
 
+	frame.Retain()
+	s.held = append(s.held, heldFrame{pic, frame, s.schedule.now})
 	s.tracker.follow(&pic)
-	if s.schedule.wantsScan(s.held[0].time, len(s.held)) {
+	if s.schedule.wantsScan(len(s.held)) {
 		if err := s.scan(); err != nil {
 			return nil, err
 		}
@@ -77,7 +80,7 @@ func (s *Sequence) Add(frame *codec.Frame) ([]Result, error) {
 
 // End returns the results that are still owed.
 func (s *Sequence) End() ([]Result, error) {
-	if err := s.endShot(); err != nil {
+	if err := s.settle(); err != nil {
 		return nil, err
 	}
 	return s.takeReady(), nil
@@ -91,23 +94,29 @@ func (s *Sequence) Close() {
 	s.held = nil
 }
 
-func (s *Sequence) endShot() error {
+// settle finishes the held frames without the help of any later one.
+func (s *Sequence) settle() error {
 	if len(s.held) > 0 && s.schedule.wantsLastScan() {
-		if err := s.scan(); err != nil {
-			return err
-		}
+		return s.scan()
 	}
 	s.release(len(s.held))
-	s.tracker.tracks = nil
 	return nil
 }
 
-// scan searches the latest frame, which settles all those held.
+// scan searches the latest frame, which finishes all those held.
 func (s *Sequence) scan() error {
-	bounds := s.held[0].bounds()
-	if err := s.tracker.scan(s.held, s.minFace*min(bounds[2], bounds[3])); err != nil {
+	pic := &s.held[len(s.held)-1].picture
+	bounds := pic.bounds()
+	minHeight := s.minFace * min(bounds[2], bounds[3])
+	found, err := s.detector.scan(pic, minHeight)
+	if err != nil {
 		return err
 	}
+	found, owners := s.tracker.claim(found)
+	if err := s.detector.doubleCheck(pic, found); err != nil {
+		return err
+	}
+	s.tracker.revise(s.held, found, owners, minHeight)
 	s.schedule.noteScan()
 	s.release(len(s.held))
 	return nil
@@ -115,10 +124,9 @@ func (s *Sequence) scan() error {
 
 // release makes results of the oldest frames held.
 func (s *Sequence) release(count int) {
-	for i := range count {
-		h := &s.held[i]
+	for _, h := range s.held[:count] {
 		width, height := h.frame.UprightSize()
-		s.ready = append(s.ready, Result{PTS: h.frame.PTS, Width: width, Height: height, Faces: s.tracker.release(h)})
+		s.ready = append(s.ready, Result{PTS: h.frame.PTS, Width: width, Height: height, Faces: s.tracker.release(h.bounds())})
 		h.frame.Release()
 	}
 	s.held = slices.Delete(s.held, 0, count)

@@ -1,7 +1,5 @@
 package facedetect
 
-import "math"
-
 var yuNet = architecture{
 	format: "onnx",
 	outputs: []output{
@@ -11,11 +9,10 @@ var yuNet = architecture{
 	},
 	colours: colours{blueFirst: true, gain: 1},
 	// At the default MinFace, one run covers a 16:9 or 4:3 picture, lying or standing.
-	shapes:      []Shape{{192, 192}, {640, 352}, {480, 352}, {352, 640}, {352, 480}},
-	decode:      decodeYuNet,
-	minFace:     0.04,
-	faintFace:   14,
-	closeUpSide: 64,
+	shapes:    []Shape{{192, 192}, {640, 352}, {480, 352}, {352, 640}, {352, 480}},
+	decode:    decodeYuNet,
+	minFace:   0.04,
+	faintFace: 14,
 }
 
 // decodeYuNet reads three grids. Each square has two probabilities, whose geometric mean is the
@@ -37,6 +34,3 @@ func decodeYuNet(tensors [][]float32, input Shape, lowest float32) []detection {
 	}
 	return found
 }
-
-func exp(x float32) float32  { return float32(math.Exp(float64(x))) }
-func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
