@@ -9,12 +9,17 @@ import (
 	"net/netip"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
-// maxBodyBytes is several times the largest real body, a browser's SDP offer.
-const maxBodyBytes = 64 << 10
+const (
+	// maxBodyBytes is several times the largest real body, a browser's SDP offer.
+	maxBodyBytes = 64 << 10
+	// bodyTimeout frees the connection of a client that promises a body and does not send it.
+	bodyTimeout = 30 * time.Second
+)
 
 // peerAddress trusts no forwarding header, since anyone can send one.
 func peerAddress(r *http.Request) netip.Addr {

@@ -29,7 +29,7 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
         <header>
           <div class="titled">
             <h2>{camera.name}</h2>
-            <IconButton icon="share" label="Share" onClick={() => onShare("viewer")} />
+            <IconButton icon="share" label="Share" disabled={!camera.viewer_url} onClick={() => onShare("viewer")} />
             <IconButton
               icon={camera.paused ? "play" : "pause"}
               label={camera.paused ? "Resume analysis" : "Pause analysis"}
@@ -72,7 +72,7 @@ function facts(camera: Camera, clusterName: string | undefined): string[] {
   return [
     clusterName,
     live && camera.width && `${camera.width}×${camera.height}`,
-    live && camera.codec,
+    live && camera.codec?.toUpperCase().replace(/^H(?=\d)/, "H."),
     live && count(camera.viewers, "viewer"),
     !live && camera.paused && "analysis paused",
     camera.frames_skipped > 0 && `${count(camera.frames_skipped, "frame")} skipped`,

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Badge, Copyable } from "../../shared/controls.tsx";
+import { Badge, Banner, Copyable } from "../../shared/controls.tsx";
 import { route } from "../../shared/request.ts";
 import { ConfirmButton, Dialog } from "../Dialog.tsx";
 import { onThisOrigin } from "../links.ts";
@@ -42,6 +42,12 @@ export function ShareDialog({ camera, first, onClose }: { camera: Camera; first:
           certificate, choose to continue.
         </p>
       )}
+      {page?.startsWith("http:") && (
+        <Banner
+          tone="warn"
+          message="Only this computer can open this link. For other devices, connect the appliance to a network and start it without a loopback --host."
+        />
+      )}
       {page && (
         <>
           <QrCode text={page} label="QR code of the link below" />
@@ -52,8 +58,10 @@ export function ShareDialog({ camera, first, onClose }: { camera: Camera; first:
         <>
           <p>Send H.264 without B-frames, with a keyframe every second or two. Each address holds the publish key.</p>
           <Address label="RTSP, for FFmpeg and hardware encoders" url={camera.rtsp_publish_url} />
-          <Address label="WHIP, for a sender that trusts this appliance’s certificate" url={camera.whip_url} />
-          {onLoopback && camera.whip_url && (
+          {camera.whip_url?.startsWith("https:") && (
+            <Address label="WHIP, for a sender that trusts this appliance’s certificate" url={camera.whip_url} />
+          )}
+          {onLoopback && camera.whip_url && camera.state !== "elsewhere" && (
             <Address label="WHIP, for OBS on this computer" url={onThisOrigin(camera.whip_url)} />
           )}
         </>

@@ -96,7 +96,7 @@ function Invitation({ cluster }: { cluster: Cluster }) {
           iconOnly
           verb="Renew join link"
           question="Renew the join link?"
-          consequence="The present link and its QR code stop admitting new nodes."
+          consequence="The present link and its QR code stop admitting nodes. Those that have joined stay."
           action={() => change("POST", route`clusters/${cluster.id}/join-link`)}
         />
       </header>
@@ -140,7 +140,7 @@ function DeleteCluster({ cluster }: { cluster: Cluster }) {
       icon="trash"
       verb="Delete cluster"
       question={`Delete ${cluster.name}?`}
-      consequence="Its nodes are sent away, and its join link stops working."
+      consequence="Its nodes are sent away, and its join link stops working. Its cameras must be removed first."
       action={remove}
     />
   );

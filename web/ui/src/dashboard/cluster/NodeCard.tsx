@@ -19,7 +19,7 @@ export function NodeCard({ cluster, node }: { cluster: string; node: Node }) {
       <header>
         <div class="titled">
           <h3>{node.name}</h3>
-          {!node.appliance && (
+          {(!node.appliance || node.state === "lost") && (
             <ConfirmButton
               icon="trash"
               iconOnly
