@@ -15,24 +15,26 @@ import (
 
 const frame = 40 * time.Millisecond
 
+func frames(count int) time.Duration { return time.Duration(count) * frame }
+
 var epoch = time.Unix(1_800_000_000, 0)
 
 func TestTimelineBridgesWhatItCannotBelieve(t *testing.T) {
 	const hour = 90000 // frames
-	for name, c := range map[string]struct{ camera, arrival, want []time.Duration }{
-		"a burst keeps its spacing": {[]time.Duration{7, 8, 9, 10}, []time.Duration{0, 3, 3, 3}, []time.Duration{0, 1, 2, 3}},
-		"a still scene is no jump":  {[]time.Duration{0, 1, 200, 201}, []time.Duration{0, 1, 200, 201}, []time.Duration{0, 1, 200, 201}},
-		"a jump by an hour":         {[]time.Duration{0, 1, hour, hour + 1}, []time.Duration{0, 1, 2, 2}, []time.Duration{0, 1, 2, 3}},
-		"a restart":                 {[]time.Duration{hour, hour + 1, 0, 1}, []time.Duration{0, 1, 2, 2}, []time.Duration{0, 1, 2, 3}},
-		"a stray":                   {[]time.Duration{0, 1, hour, 3}, []time.Duration{0, 1, 2, 9}, []time.Duration{0, 1, 2, 3}},
-		"a repeat adds no drift":    {[]time.Duration{0, 1, 1, 3}, []time.Duration{0, 1, 2, 9}, []time.Duration{0, 1, 2, 3}},
-		"a clock that stands":       {[]time.Duration{5, 5, 5, 5}, []time.Duration{0, 1, 2, 4}, []time.Duration{0, 1, 2, 4}},
+	for name, c := range map[string]struct{ camera, arrival, want []int }{
+		"a burst keeps its spacing": {[]int{7, 8, 9, 10}, []int{0, 3, 3, 3}, []int{0, 1, 2, 3}},
+		"a still scene is no jump":  {[]int{0, 1, 200, 201}, []int{0, 1, 200, 201}, []int{0, 1, 200, 201}},
+		"a jump by an hour":         {[]int{0, 1, hour, hour + 1}, []int{0, 1, 2, 2}, []int{0, 1, 2, 3}},
+		"a restart":                 {[]int{hour, hour + 1, 0, 1}, []int{0, 1, 2, 2}, []int{0, 1, 2, 3}},
+		"a stray":                   {[]int{0, 1, hour, 3}, []int{0, 1, 2, 9}, []int{0, 1, 2, 3}},
+		"a repeat adds no drift":    {[]int{0, 1, 1, 3}, []int{0, 1, 2, 9}, []int{0, 1, 2, 3}},
+		"a clock that stands":       {[]int{5, 5, 5, 5}, []int{0, 1, 2, 4}, []int{0, 1, 2, 4}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var timeline codec.Timeline
 			for i, at := range c.camera {
-				placed := timeline.Place(codec.AccessUnit{PTS: at * frame, DTS: at * frame}, epoch.Add(c.arrival[i]*frame))
-				assert.Equal(t, codec.AccessUnit{PTS: c.want[i] * frame, DTS: c.want[i] * frame}, placed)
+				placed := timeline.Place(codec.AccessUnit{PTS: frames(at), DTS: frames(at)}, epoch.Add(frames(c.arrival[i])))
+				assert.Equal(t, codec.AccessUnit{PTS: frames(c.want[i]), DTS: frames(c.want[i])}, placed)
 			}
 		})
 	}
@@ -107,11 +109,11 @@ func TestTimelineKeepsDisplayOrder(t *testing.T) {
 				}
 				now = now.Add(durations(0, 3*frame).Draw(t, "wait").Abs())
 				placed := timeline.Place(codec.AccessUnit{
-					Key: i == 0, PTS: clock + time.Duration(position)*frame, DTS: clock + time.Duration(decoded)*frame,
+					Key: i == 0, PTS: clock + frames(position), DTS: clock + frames(decoded),
 				}, now)
 				pictures = append(pictures, shown{first + position, placed.PTS})
 			}
-			clock += time.Duration(len(gop.positions)) * frame
+			clock += frames(len(gop.positions))
 		}
 		slices.SortFunc(pictures, func(a, b shown) int { return cmp.Compare(a.pts, b.pts) })
 		for position, picture := range pictures {

@@ -21,10 +21,11 @@ import (
 
 // The shape of every clip from Encode.
 const (
-	Width, Height = 320, 180
-	Frames        = 30
-	GOP           = 10
-	Interval      = time.Second / 25
+	Width    = 320
+	Height   = 180
+	Frames   = 30
+	GOP      = 10
+	Interval = time.Second / 25
 )
 
 // Deadline is how long a test waits for what should happen at once.

@@ -223,15 +223,16 @@ func TestAnOversizedUnitIsDropped(t *testing.T) {
 func TestReorderingThatTheSPSDoesNotDeclare(t *testing.T) {
 	var c clock
 	last := time.Duration(-1)
-	for i, position := range []time.Duration{0, 4, 2, 1, 3, 8, 6, 5, 7} {
+	for i, position := range []int{0, 4, 2, 1, 3, 8, 6, 5, 7} {
+		pts := time.Duration(position) * cameratest.Interval
 		reorder := pyramidReorder
 		if i < 2 {
 			reorder = 0
 		}
-		dts := c.decoding(position*cameratest.Interval, reorder)
+		dts := c.decoding(pts, reorder)
 		assert.Greater(t, dts, last)
 		if i > 4 {
-			assert.LessOrEqual(t, dts, position*cameratest.Interval)
+			assert.LessOrEqual(t, dts, pts)
 		}
 		last = dts
 	}

@@ -57,7 +57,9 @@ export class Player {
     this.#context.clearRect(0, 0, this.#context.canvas.width, this.#context.canvas.height);
   }
 
-  #prepare(peer: RTCPeerConnection): void {
+  async #prepare(peer: RTCPeerConnection): Promise<void> {
+    // A video that awaits its first frame would keep the page loading for as long as the camera is off.
+    if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
     const captions = (this.#captions = new Captions());
     // A caption that comes after its picture is of no use, so none may hold up the next.
     const channel = peer.createDataChannel("captions", { ordered: false, maxPacketLifeTime: 500 });

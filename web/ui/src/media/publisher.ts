@@ -81,7 +81,7 @@ export class Publisher {
     this.#preview.srcObject = new MediaStream([track]);
     await stayConnected(this.#whipUrl, over.signal, {
       prepare: (peer) => send(peer, track),
-      connected: (stats) => this.#onStatus({ state: "live", lensId, ...sending(stats) }),
+      connected: (stats) => this.#onStatus({ lensId, ...sending(stats) }),
       lost: (message) => this.#onStatus({ state: "reconnecting", message, lensId }),
     }).finally(end);
   }
@@ -94,10 +94,11 @@ async function send(peer: RTCPeerConnection, track: MediaStreamTrack): Promise<v
 }
 
 /** What is really being sent, which may be less than the lens gives. */
-function sending(stats: RTCStatsReport): Pick<PublisherStatus, "width" | "height" | "fps"> {
+function sending(stats: RTCStatsReport): PublisherStatus {
   let video: RTCOutboundRtpStreamStats | undefined;
   stats.forEach((entry: RTCOutboundRtpStreamStats) => {
     if (entry.type === "outbound-rtp") video = entry;
   });
-  return { width: video?.frameWidth, height: video?.frameHeight, fps: video?.framesPerSecond };
+  if (!video?.framesSent) return { state: "connecting" };
+  return { state: "live", width: video.frameWidth, height: video.frameHeight, fps: video.framesPerSecond };
 }
