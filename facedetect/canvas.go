@@ -37,61 +37,68 @@ func (c canvas) row(area image.Rectangle, y int) (red, green, blue []float32) {
 // result has one colour for each 2x2 pixels. Values are not clamped: the networks do not mind.
 func (c canvas) paint(area image.Rectangle, pic *picture, region Box) {
 	width, height := area.Dx(), area.Dy()
-	half := Box{region[0] / 2, region[1] / 2, region[2] / 2, region[3] / 2}
-	y := newSampler(&pic.y, region, width, height)
-	u := newSampler(&pic.u, half, width/2, height/2)
-	v := newSampler(&pic.v, half, width/2, height/2)
+	columns, rows := make([]tap, width), make([]tap, height)
+	pic.y.across.spread(columns, region[0], region[2])
+	pic.y.down.spread(rows, region[1], region[3])
+	u, v := newChroma(&pic.u, region, area), newChroma(&pic.v, region, area)
+	palette := newPalette(c.colours, pic.fullRange)
 
-	lumaGain, chromaGain, black := c.colours.gain, c.colours.gain, c.colours.bias
-	if !pic.fullRange {
-		lumaGain *= 255.0 / 219
-		chromaGain *= 255.0 / 224
-		black -= 16 * lumaGain
-	}
-	tints := make([]tint, width/2)
-	for row := range height {
-		if row%2 == 0 {
-			cr := v.row(row / 2)
-			for i, cb := range u.row(row / 2) {
-				tints[i] = newTint((float32(cb)-128)*chromaGain, (float32(cr[i])-128)*chromaGain, black)
-			}
+	luma, tints := make([]uint8, width), make([]tint, width/2)
+	for y, row := range rows {
+		if y%2 == 0 {
+			palette.tint(tints, u, v, y/2)
 		}
-		red, green, blue := c.row(area, area.Min.Y+row)
-		colourRow(red, green, blue, y.row(row), lumaGain, tints)
+		pic.y.row(luma, columns, row)
+		red, green, blue := c.row(area, area.Min.Y+y)
+		palette.colour(red, green, blue, luma, tints)
 	}
 }
+
+// chroma holds the offsets of the sample nearest to each 2x2 pixels of an area.
+type chroma struct {
+	pix           []byte
+	columns, rows []int
+}
+
+func newChroma(p *plane, region Box, area image.Rectangle) *chroma {
+	return &chroma{p.pix, p.across.nearest(area.Dx()/2, region[0]/2, region[2]/2), p.down.nearest(area.Dy()/2, region[1]/2, region[3]/2)}
+}
+
+// palette turns samples into a network's values, by the matrix of BT.601. That of BT.709 differs
+// too little to matter to a detector.
+type palette struct{ luma, chroma [256]float32 }
 
 // tint is what each colour adds to the luma.
 type tint struct{ red, green, blue float32 }
 
-// newTint uses the matrix of BT.601. That of BT.709 differs too little to matter to a detector.
-func newTint(cb, cr, black float32) tint {
-	return tint{black + 1.402*cr, black - 0.344*cb - 0.714*cr, black + 1.772*cb}
+func newPalette(colours colours, fullRange bool) *palette {
+	var black, lumaRange, chromaRange float32 = 16, 219, 224
+	if fullRange {
+		black, lumaRange, chromaRange = 0, 255, 255
+	}
+	var p palette
+	for i := range p.luma {
+		p.luma[i] = (float32(i)-black)*255/lumaRange*colours.gain + colours.bias
+		p.chroma[i] = (float32(i) - 128) * 255 / chromaRange * colours.gain
+	}
+	return &p
 }
 
-func colourRow(red, green, blue []float32, luma []uint8, gain float32, tints []tint) {
-	red, green, blue = red[:len(luma)], green[:len(luma)], blue[:len(luma)]
-	for i, sample := range luma {
-		light, t := float32(sample)*gain, &tints[i>>1]
-		red[i], green[i], blue[i] = light+t.red, light+t.green, light+t.blue
+func (p *palette) tint(tints []tint, u, v *chroma, row int) {
+	uRow, vRow := u.pix[u.rows[row]:], v.pix[v.rows[row]:]
+	uColumns, vColumns := u.columns[:len(tints)], v.columns[:len(tints)]
+	for i := range tints {
+		cb, cr := p.chroma[uRow[uColumns[i]]], p.chroma[vRow[vColumns[i]]]
+		tints[i] = tint{1.402 * cr, -0.344*cb - 0.714*cr, 1.772 * cb}
 	}
 }
 
-// sampler scales a region of a plane, a row at a time.
-type sampler struct {
-	plane         *plane
-	columns, rows []tap
-	cells         []uint8
-}
-
-func newSampler(p *plane, region Box, width, height int) sampler {
-	s := sampler{p, make([]tap, width), make([]tap, height), make([]uint8, width)}
-	p.across.spread(s.columns, region[0], region[2])
-	p.down.spread(s.rows, region[1], region[3])
-	return s
-}
-
-func (s *sampler) row(index int) []uint8 {
-	s.plane.row(s.cells, s.columns, s.rows[index])
-	return s.cells
+func (p *palette) colour(red, green, blue []float32, luma []uint8, tints []tint) {
+	red, green, blue = red[:len(luma)], green[:len(luma)], blue[:len(luma)]
+	for right := 1; right < len(luma); right += 2 {
+		left, t := right-1, &tints[right>>1]
+		a, b := p.luma[luma[left]], p.luma[luma[right]]
+		red[left], green[left], blue[left] = a+t.red, a+t.green, a+t.blue
+		red[right], green[right], blue[right] = b+t.red, b+t.green, b+t.blue
+	}
 }

@@ -52,7 +52,7 @@ func (a axis) offset(position int) int {
 
 // tap blends two samples along an axis.
 type tap struct {
-	first, second int32
+	first, second int
 	// weight is the second sample's share of tapUnit.
 	weight int32
 }
@@ -66,18 +66,28 @@ func (a axis) spread(taps []tap, start, length float32) {
 	for i := range taps {
 		centre := start + (float32(i)+0.5)*cell
 		if cell > 3 {
-			taps[i] = tap{int32(a.offset(int(centre - cell/4))), int32(a.offset(int(centre + cell/4))), tapUnit / 2}
+			taps[i] = tap{a.offset(int(centre - cell/4)), a.offset(int(centre + cell/4)), tapUnit / 2}
 			continue
 		}
 		fixed := int(math.Floor(float64(centre-0.5) * tapUnit))
-		taps[i] = tap{int32(a.offset(fixed >> 8)), int32(a.offset(fixed>>8 + 1)), int32(fixed & (tapUnit - 1))}
+		taps[i] = tap{a.offset(fixed >> 8), a.offset(fixed>>8 + 1), int32(fixed & (tapUnit - 1))}
 	}
 }
 
-// row samples one row of cells, from 0 to 255.
+// nearest gives the offset of the sample at the centre of each of count equal cells.
+func (a axis) nearest(count int, start, length float32) []int {
+	offsets := make([]int, count)
+	for i := range offsets {
+		offsets[i] = a.offset(int(start + (float32(i)+0.5)*length/float32(count)))
+	}
+	return offsets
+}
+
+// row samples one row of cells.
 func (p *plane) row(cells []uint8, columns []tap, row tap) {
 	upper, lower := p.pix[row.first:], p.pix[row.second:]
-	cells = cells[:len(columns)]
+	length := min(len(upper), len(lower)) // Equal lengths halve the bounds checks.
+	upper, lower, cells = upper[:length], lower[:length], cells[:len(columns)]
 	for i, c := range columns {
 		a, b := int32(upper[c.first]), int32(upper[c.second])
 		top := a*tapUnit + (b-a)*c.weight
