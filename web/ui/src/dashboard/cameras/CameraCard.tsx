@@ -59,7 +59,8 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
         )}
         {camera.url && (
           <p class="muted small">
-            {camera.source === "file" ? "Loops" : "Pulls"} <code>{camera.url}</code>
+            {camera.source === "file" ? "Loops " : "Pulls "}
+            <code title={camera.url}>{camera.source === "file" ? camera.url.split("/").at(-1) : camera.url}</code>
           </p>
         )}
       </div>

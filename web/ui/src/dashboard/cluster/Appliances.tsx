@@ -10,7 +10,11 @@ export function Appliances({ status }: { status: Status }) {
           <p>
             {self ? <b>{name}</b> : <a href={url}>{name}</a>}
             <br />
-            <span class="muted small">{[self && "This one", site && `Site: ${site}`].filter(Boolean).join(" · ")}</span>
+            <span class="muted small">
+              {[self && "This one", site && status.appliances.length > 1 && `Site: ${site}`]
+                .filter(Boolean)
+                .join(" · ")}
+            </span>
           </p>
           {leader ? <Badge word="Leads as Nimbus" tone="good" /> : <Badge word="Follows" tone="idle" />}
         </div>

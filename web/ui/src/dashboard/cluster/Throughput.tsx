@@ -91,6 +91,7 @@ function chartOptions(width: number): uPlot.Options {
     legend: { show: false },
     cursor: { show: false },
     scales: {
+      x: { range: (_plot, first, last) => [Math.min(first, last - 60), last] },
       y: { range: (_plot, _min, max) => [0, Math.max(max, 10) * 1.15] },
       nodes: { range: (_plot, _min, max) => [0, Math.max(max, 1) + 1] },
     },
