@@ -38,7 +38,7 @@ lint: setup
 	@$(NPM) --silent run typecheck
 
 clean:
-	rm -rf bin web/ui/node_modules assets/{demo.mp4,detector.bin,embed.go,scene/portraits,ui}
+	rm -rf bin web/ui/node_modules assets/{demo.mp4,detector.bin,embed.go,mesh.bin,sample.h264,scene/portraits,ui}
 
 setup: assets ui
 
@@ -49,6 +49,7 @@ detector: tools
 	@deploy/toolchain/detector.sh
 
 assets: detector
+	@deploy/toolchain/mesh.sh
 	@deploy/toolchain/footage.sh
 	@cp assets/embed.go.in assets/embed.go
 

@@ -14,6 +14,14 @@ download() {
     mv "$2.part" "$2"
 }
 
+# npm_file PACKAGE FILE prints one file of an npm package.
+npm_file() {
+  local archive
+  archive=$MOBILESTORM_CACHE/$(cd "$MOBILESTORM_CACHE" && npm pack --loglevel error "$1")
+  tar -xzOf "$archive" "package/$2"
+  rm "$archive"
+}
+
 # has_sha256 FILE SUM
 has_sha256() {
   [ -f "$1" ] || return 1

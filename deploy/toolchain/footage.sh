@@ -34,3 +34,10 @@ if [ ! assets/demo.mp4 -nt assets/demo.filters ]; then
     -colorspace bt709 -color_primaries bt709 -color_trc bt709 -movflags +faststart -f mp4 "$footage/demo.part.$$"
   mv "$footage/demo.part.$$" assets/demo.mp4
 fi
+
+# The delimiters let the appliance cut the sample into access units without a demuxer.
+if [ ! assets/sample.h264 -nt assets/demo.mp4 ]; then
+  ffmpeg -v error -nostdin -y -ss 1.5 -i assets/demo.mp4 -vf fps=15 -frames:v 15 \
+    -c:v libx264 -preset veryfast -profile:v baseline -crf 27 -x264-params aud=1:scenecut=0 -f h264 "$footage/sample.part.$$"
+  mv "$footage/sample.part.$$" assets/sample.h264
+fi
