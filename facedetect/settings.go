@@ -24,11 +24,17 @@ type Settings struct {
 	MinFace float64 `json:"min_face"`
 	// Lookahead is how much later video a frame's result may wait for.
 	Lookahead time.Duration `json:"lookahead"`
+	// Attributes reads each face's pose, smile and eyes.
+	Attributes bool `json:"attributes"`
+	// Careful is for hiding faces, where a miss costs far more than a false find.
+	Careful bool `json:"careful"`
+	// Sparse scans less often, for a cluster that would otherwise shed frames. Careful overrides it.
+	Sparse bool `json:"sparse"`
 }
 
 // DefaultSettings suit a camera at an event.
 func DefaultSettings() Settings {
-	return Settings{Mode: Video, Lookahead: 500 * time.Millisecond}
+	return Settings{Mode: Video, Lookahead: 500 * time.Millisecond, Attributes: true}
 }
 
 // Limits of Settings.

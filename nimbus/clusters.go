@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 
 	"github.com/mobilestorm/mobilestorm/nimbus/store"
 	"github.com/mobilestorm/mobilestorm/node/trust"
@@ -28,20 +29,17 @@ func (d *Directory) CreateCluster(ctx context.Context, id, name string) error {
 	return d.ensure(ctx, id, encode(Cluster{Name: name, JoinToken: trust.NewToken()}))
 }
 
-// Resize sets [Cluster.Size].
-func (d *Directory) Resize(ctx context.Context, cluster string, size int) error {
+// AmendCluster changes a cluster's settings.
+func (d *Directory) AmendCluster(ctx context.Context, cluster string, edit func(*Cluster)) error {
 	return change(ctx, d, cluster, func(c *Cluster) error {
-		c.Size = size
+		edit(c)
 		return nil
 	})
 }
 
 // RenewJoinToken stops the old token from admitting new nodes. Those that have joined stay.
 func (d *Directory) RenewJoinToken(ctx context.Context, cluster string) error {
-	return change(ctx, d, cluster, func(c *Cluster) error {
-		c.JoinToken = trust.NewToken()
-		return nil
-	})
+	return d.AmendCluster(ctx, cluster, func(c *Cluster) { c.JoinToken = trust.NewToken() })
 }
 
 // DeleteCluster removes a cluster with all that is in it.
@@ -49,9 +47,11 @@ func (d *Directory) DeleteCluster(ctx context.Context, cluster string) error {
 	return d.store.Delete(ctx, cluster)
 }
 
-// Admit makes a node a member. One that already is gets in while the store is down, too.
+// Admit makes a node a member. One that already is keeps its standing, and gets in while the store is down, too.
+// A new one that is trusted needs no approval.
 func (d *Directory) Admit(ctx context.Context, cluster, node string, member Member) error {
-	view, _ := d.View()
+	tree, _ := d.store.Snapshot()
+	view := d.viewOf(tree)
 	joining := view.Cluster(cluster)
 	if joining == nil {
 		return ErrNoCluster
@@ -68,37 +68,45 @@ func (d *Directory) Admit(ctx context.Context, cluster, node string, member Memb
 		return ErrWrongToken
 	case known == nil && len(joining.Nodes) >= MaxMembers:
 		return ErrClusterFull
-	case known != nil && known.Member == member:
-		return nil
+	case known == nil || known.Removed:
+		member.AwaitsApproval = joining.RequireApproval && !member.Trusted
+	default:
+		if member.Standing = known.Standing; reflect.DeepEqual(known.Member, member) {
+			return nil
+		}
 	}
 	for _, folder := range []string{membersFolder, nodesFolder} {
 		if err := d.ensure(ctx, path.Join(cluster, folder), nil); err != nil {
 			return err
 		}
 	}
-	tree, _ := d.store.Snapshot()
 	return d.put(ctx, tree, path.Join(cluster, membersFolder, node), member)
 }
 
 func sameToken(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-// Leave forgets a member that has said goodbye. One that was removed stays barred.
+// Leave forgets a member that has said goodbye, unless the operator has barred, paused or trusted it.
 func (d *Directory) Leave(ctx context.Context, cluster, node string) error {
 	tree, _ := d.store.Snapshot()
 	at := path.Join(cluster, membersFolder, node)
-	if member, _, ok := read[Member](tree, at); !ok || member.Removed {
+	if member, _, ok := read[Member](tree, at); !ok || member.Removed || member.Paused || member.Trusted {
 		return nil
 	}
-	if err := d.store.Delete(ctx, at); !errors.Is(err, store.ErrNotFound) {
+	return d.Forget(ctx, cluster, node)
+}
+
+// Forget drops a member, with its standing.
+func (d *Directory) Forget(ctx context.Context, cluster, node string) error {
+	if err := d.store.Delete(ctx, path.Join(cluster, membersFolder, node)); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	return nil
 }
 
-// Remove bars a member.
-func (d *Directory) Remove(ctx context.Context, cluster, node string) error {
+// AmendStanding approves, pauses, trusts or bars a member.
+func (d *Directory) AmendStanding(ctx context.Context, cluster, node string, edit func(*Standing)) error {
 	return change(ctx, d, path.Join(cluster, membersFolder, node), func(m *Member) error {
-		m.Removed = true
+		edit(&m.Standing)
 		return nil
 	})
 }

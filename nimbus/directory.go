@@ -29,13 +29,17 @@ func Open(ctx context.Context, s store.Store, appliance string) (*Directory, err
 
 // View returns the present state, and a channel that closes when it is outdated.
 func (d *Directory) View() (*View, <-chan struct{}) {
+	tree, changed := d.store.Snapshot()
+	return d.viewOf(tree), changed
+}
+
+func (d *Directory) viewOf(tree *store.Snapshot) *View {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	tree, changed := d.store.Snapshot()
 	if tree != d.tree {
 		d.tree, d.view = tree, newView(tree)
 	}
-	return d.view, changed
+	return d.view
 }
 
 // Announce says that this appliance is running, which makes it a candidate for Nimbus.

@@ -49,7 +49,7 @@ func (d *Directory) Lead(ctx context.Context) {
 
 // assign writes whatever differs between the store and the plan.
 func (d *Directory) assign(ctx context.Context, tree *store.Snapshot) error {
-	view := newView(tree)
+	view := d.viewOf(tree)
 	var errs []error
 	for _, cluster := range view.Clusters {
 		folder := path.Join(cluster.ID, assignmentsFolder)

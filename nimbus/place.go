@@ -31,7 +31,7 @@ func (p *placer) count(slots []pipeline.Slot, change int) {
 }
 
 // place gives each component as many tasks as it asks for and there are executors.
-func (p *placer) place(topology pipeline.Topology, before Placement) map[string][]pipeline.Slot {
+func (p *placer) place(submission Submission, before Placement) map[string][]pipeline.Slot {
 	inTopology := map[string]bool{}
 	for _, slots := range before.Slots {
 		p.count(slots, -1)
@@ -40,14 +40,15 @@ func (p *placer) place(topology pipeline.Topology, before Placement) map[string]
 		}
 	}
 	placed := map[string][]pipeline.Slot{}
-	for _, component := range topology.Components {
+	nodes := slices.DeleteFunc(slices.Clone(p.nodes), func(node *NodeView) bool { return submission.Private && !node.Trusted })
+	for _, component := range submission.Topology.Components {
 		if component.Home {
 			continue
 		}
 		if leader, together := component.Follows(); together {
 			placed[component.Name] = placed[leader]
 		} else {
-			placed[component.Name] = p.choose(component.Tasks, before.Home, before.Slots[component.Name], inTopology)
+			placed[component.Name] = p.choose(nodes, component.Tasks, before.Home, before.Slots[component.Name], inTopology)
 		}
 		p.count(placed[component.Name], 1)
 	}
@@ -56,10 +57,10 @@ func (p *placer) place(topology pipeline.Topology, before Placement) map[string]
 
 // choose takes the least loaded executors that work. Among equals it keeps those it had, and then, as the
 // thesis does after a failure, takes spare executors of nodes already in the topology before other nodes'.
-func (p *placer) choose(most int, home string, had []pipeline.Slot, inTopology map[string]bool) []pipeline.Slot {
+func (p *placer) choose(nodes []*NodeView, most int, home string, had []pipeline.Slot, inTopology map[string]bool) []pipeline.Slot {
 	var slots []pipeline.Slot
 	working := map[string]bool{}
-	for _, node := range p.nodes {
+	for _, node := range nodes {
 		if link, linked := node.Links[home]; linked {
 			working[node.ID] = link.Working
 			for executor := range node.Executors {

@@ -19,7 +19,7 @@ func Plan(appliances []Appliance, cluster *ClusterView) (busy []string, placemen
 	placer := newPlacer(nodes, placements)
 	for _, topology := range cluster.Topologies {
 		placement := placements[topology.Name]
-		placement.Slots = placer.place(topology.Topology, placement)
+		placement.Slots = placer.place(topology.Submission, placement)
 		placements[topology.Name] = placement
 	}
 	for _, node := range nodes {
@@ -71,7 +71,7 @@ func chooseNodes(cluster *ClusterView, sites map[string]string, placements map[s
 	}
 	var candidates []*candidate
 	for _, node := range cluster.Nodes {
-		if node.Removed || len(node.Links) == 0 {
+		if !node.MayWork() || len(node.Links) == 0 {
 			continue
 		}
 		c := &candidate{NodeView: node, wasBusy: wasBusy[node.ID], site: sites[slices.Min(slices.Collect(maps.Keys(node.Links)))]}

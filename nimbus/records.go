@@ -50,6 +50,8 @@ type Cluster struct {
 	// Size is the number of nodes that are given work. Zero means all.
 	Size      int    `json:"size"`
 	JoinToken string `json:"join_token"`
+	// RequireApproval makes new members wait for the operator.
+	RequireApproval bool `json:"require_approval,omitempty"`
 }
 
 // Member is a node that has joined and not left, whether or not it is connected.
@@ -57,10 +59,24 @@ type Member struct {
 	Name      string `json:"name"`
 	Kind      string `json:"kind"`
 	Executors int    `json:"executors"`
+	// Codecs are those that it can decode. None means all.
+	Codecs []string `json:"codecs,omitempty"`
 	// Token is the one that it joined with, and stays good for this node after the link is renewed.
-	Token   string `json:"token"`
-	Removed bool   `json:"removed,omitempty"`
+	Token string `json:"token"`
+	Standing
 }
+
+// Standing is what the operator has decided about a member.
+type Standing struct {
+	AwaitsApproval bool `json:"awaits_approval,omitempty"`
+	Paused         bool `json:"paused,omitempty"`
+	// Trusted lets it see the video of a topology that is [Submission.Private].
+	Trusted bool `json:"trusted,omitempty"`
+	Removed bool `json:"removed,omitempty"`
+}
+
+// MayWork reports whether the member may be sent any video.
+func (s Standing) MayWork() bool { return !s.AwaitsApproval && !s.Paused && !s.Removed }
 
 // Presence is a node's link to one appliance.
 type Presence struct {
@@ -78,6 +94,8 @@ type Submission struct {
 	// Movable lets it go to another appliance of the site when its home dies.
 	Movable bool `json:"movable,omitempty"`
 	Paused  bool `json:"paused,omitempty"`
+	// Private keeps its tasks to trusted members.
+	Private bool `json:"private,omitempty"`
 	// Attachment is for the home. Nimbus does not read it.
 	Attachment json.RawMessage `json:"attachment,omitempty"`
 }

@@ -19,8 +19,11 @@ const (
 	PipelineChannel = 1
 )
 
-// Native is the kind of node that "mobilestorm node" is.
-const Native = "native"
+// The kinds of node.
+const (
+	Native  = "native"
+	Browser = "browser"
+)
 
 // MaxExecutors is the most cores that one node may offer.
 const MaxExecutors = 256
@@ -35,6 +38,10 @@ type Hello struct {
 	Executors int    `json:"executors"`
 	// Detector must be the appliance's, or a face would come and go as GOPs change nodes.
 	Detector string `json:"detector"`
+	// Codecs are those that it can decode, by FFmpeg's names. None means all.
+	Codecs []string `json:"codecs,omitempty"`
+	// BatteryFloor is the percentage at which it stops working, unless it is charging.
+	BatteryFloor int `json:"battery_floor,omitempty"`
 }
 
 // Control is any later message on the control channel. One field is set.
@@ -46,14 +53,28 @@ type Control struct {
 	Refusal *Refusal `json:"refusal,omitempty"`
 	// RestartWorker, from an appliance, says that the worker hangs.
 	RestartWorker bool `json:"restart_worker,omitempty"`
+	// Duty comes from an appliance when it changes, once a second at most.
+	Duty *Duty `json:"duty,omitempty"`
 
 	// WorkerUp says that a new worker, with no tasks, is at the end of the pipeline channel.
 	WorkerUp bool `json:"worker_up,omitempty"`
 	// WorkerDown says how the worker ended.
-	WorkerDown string  `json:"worker_down,omitempty"`
-	Health     *Health `json:"health,omitempty"`
+	WorkerDown string `json:"worker_down,omitempty"`
+	// Resting says why the node has stopped its worker and hands its work back. It lasts until WorkerUp.
+	Resting string  `json:"resting,omitempty"`
+	Health  *Health `json:"health,omitempty"`
 	// Leave says that the node is not coming back.
 	Leave bool `json:"leave,omitempty"`
+}
+
+// Duty is what an appliance tells a node's owner about the node's part in the cluster.
+type Duty struct {
+	// Idle says why it gets no work, as a sentence. It is empty while it does.
+	Idle string `json:"idle,omitempty"`
+	// Frames counts those that it has analysed for this appliance.
+	Frames uint64 `json:"frames"`
+	// Share is its part of the cluster's present work, from 0 to 1.
+	Share float64 `json:"share"`
 }
 
 // Site is where else a node should connect.
@@ -70,12 +91,16 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return "the appliance refused this node: " + r.Reason }
 
-// Health holds the readings that a node has. All but Temperature, in degrees Celsius, are percentages.
+// Health holds the readings that a node has. Temperature is in degrees Celsius, and the other numbers are percentages.
 type Health struct {
 	CPU         *float64 `json:"cpu,omitempty"`
 	Memory      *float64 `json:"memory,omitempty"`
 	Battery     *float64 `json:"battery,omitempty"`
 	Temperature *float64 `json:"temperature,omitempty"`
+	// Charging is true while a node with a battery is plugged in.
+	Charging bool `json:"charging,omitempty"`
+	// Decoder is the decoder in use, as its worker names it.
+	Decoder string `json:"decoder,omitempty"`
 }
 
 // Listen reads a link until it ends or a handler fails. Messages on the control channel are JSON for a C.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,7 +24,22 @@ type Config struct {
 	// StartWorker starts something that calls [ServeWorker].
 	StartWorker func() (Process, error)
 	ReadHealth  func() Health
-	Log         *slog.Logger
+	// Interruptions, if not nil, yields why the node must stop working for now, such as "its screen is locked",
+	// and then "" when it may go on. The worker is stopped in between, and the links stay.
+	Interruptions <-chan string
+	// Observe, if not nil, is told whenever the node's status changes. It must not block.
+	Observe func(Status)
+	Log     *slog.Logger
+}
+
+// Status is what a node can show its owner.
+type Status struct {
+	// Links counts the appliances that have welcomed it.
+	Links int `json:"links"`
+	// Resting says why it has stopped its worker, if it has.
+	Resting string `json:"resting,omitempty"`
+	// Duty is summed over its appliances.
+	Duty
 }
 
 // Process is a running worker.
@@ -34,8 +51,7 @@ type Process interface {
 }
 
 const (
-	healthInterval = 2 * time.Second
-	restartDelay   = 50 * time.Millisecond
+	restartDelay = 50 * time.Millisecond
 	// failedStartDelay keeps a worker that cannot start from spinning.
 	failedStartDelay = 2 * time.Second
 )
@@ -48,9 +64,15 @@ type supervisor struct {
 	mu sync.Mutex
 	// worker is nil while none is ready.
 	worker *link.Conn
+	// resting says why none is wanted.
+	resting string
+	decoder string
+	// duties holds the last word of each appliance, by address.
+	duties map[string]Duty
 	// appliances holds the links that have been welcomed, by their channel on the worker's link.
 	appliances  map[uint32]*link.Conn
 	lastChannel uint32
+	health      Health
 	// dialing holds the addresses that have a goroutine, and site those that should keep theirs.
 	dialing map[string]bool
 	site    []string
@@ -62,15 +84,11 @@ func Supervise(ctx context.Context, config Config) error {
 	config.Hello.Protocol = ProtocolVersion
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := &supervisor{Config: config, stop: stop, appliances: map[uint32]*link.Conn{}, dialing: map[string]bool{}}
-	s.running.Go(func() { s.keepWorker(ctx) })
-	s.learnSite(ctx, config.Address, nil)
-	for pause(ctx, healthInterval) {
-		health := s.ReadHealth()
-		s.mu.Lock()
-		s.tellAll(Control{Health: &health})
-		s.mu.Unlock()
+	s := &supervisor{
+		Config: config, stop: stop, appliances: map[uint32]*link.Conn{}, dialing: map[string]bool{}, duties: map[string]Duty{},
 	}
+	s.learnSite(ctx, config.Address, nil)
+	s.workWhenAble(ctx)
 	s.running.Wait()
 	if refusal, ok := errors.AsType[*Refusal](context.Cause(ctx)); ok {
 		return refusal
@@ -82,6 +100,22 @@ func (s *supervisor) tellAll(control Control) {
 	for _, conn := range s.appliances {
 		conn.Channel(ControlChannel).SendJSON(control)
 	}
+}
+
+func (s *supervisor) observe() {
+	if s.Observe == nil {
+		return
+	}
+	status := Status{Links: len(s.appliances), Resting: s.resting}
+	for _, address := range slices.Sorted(maps.Keys(s.duties)) {
+		duty := s.duties[address]
+		status.Frames += duty.Frames
+		if status.Share == 0 {
+			status.Idle = duty.Idle
+		}
+		status.Share = max(status.Share, duty.Share)
+	}
+	s.Observe(status)
 }
 
 func (s *supervisor) keepWorker(ctx context.Context) {
@@ -110,11 +144,14 @@ func (s *supervisor) runWorker(ctx context.Context) (wasReady bool, err error) {
 	conn := link.New(process, link.MaxMessage)
 	defer context.AfterFunc(ctx, func() { conn.Fail(link.ErrClosed) })()
 	err = Listen(conn,
-		func(workerControl) error {
+		func(control workerControl) error {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.worker, wasReady = conn, true
-			s.tellAll(Control{WorkerUp: true})
+			s.decoder = control.Decoder
+			if control.Ready && s.resting == "" {
+				s.worker, wasReady = conn, true
+				s.tellAll(Control{WorkerUp: true})
+			}
 			return nil
 		},
 		func(channel uint32, message []byte) error {

@@ -88,6 +88,8 @@ func (s *supervisor) runLink(ctx context.Context, address string) (welcomed bool
 					s.Log.Info("joined", "address", address, "cluster", s.Hello.Cluster, "executors", s.Hello.Executors)
 				}
 				s.learnSite(ctx, address, control.Site.Others)
+			case control.Duty != nil:
+				s.noteDuty(address, *control.Duty)
 			case control.RestartWorker:
 				s.withWorker(func(worker *link.Conn) { worker.Fail(errHung) })
 			}
@@ -114,15 +116,28 @@ func (s *supervisor) connect(conn *link.Conn) (channel uint32) {
 	defer s.mu.Unlock()
 	s.lastChannel++
 	s.appliances[s.lastChannel] = conn
-	if s.worker != nil {
-		conn.Channel(ControlChannel).SendJSON(Control{WorkerUp: true})
+	control := conn.Channel(ControlChannel)
+	control.SendJSON(Control{Health: &s.health})
+	if s.resting != "" {
+		control.SendJSON(Control{Resting: s.resting})
+	} else if s.worker != nil {
+		control.SendJSON(Control{WorkerUp: true})
 	}
+	s.observe()
 	return s.lastChannel
+}
+
+func (s *supervisor) noteDuty(address string, duty Duty) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.duties[address] = duty
+	s.observe()
 }
 
 func (s *supervisor) disconnect(channel uint32) {
 	s.mu.Lock()
 	delete(s.appliances, channel)
+	s.observe()
 	s.mu.Unlock()
 	s.withWorker(func(worker *link.Conn) { worker.Channel(ControlChannel).SendJSON(workerControl{Closed: channel}) })
 }

@@ -13,15 +13,30 @@ import (
 type workerControl struct {
 	// Ready is the worker's first message.
 	Ready bool `json:"ready,omitempty"`
+	// Decoder names the decoder that the worker now uses.
+	Decoder string `json:"decoder,omitempty"`
 	// Closed is a channel whose appliance has gone.
 	Closed uint32 `json:"closed,omitempty"`
 }
 
 // ServeWorker runs tasks for the appliances that a supervisor passes on, until the supervisor goes away.
-func ServeWorker(worker *pipeline.Worker, supervisor io.ReadWriteCloser) {
+// decoders, if not nil, yields the name of the decoder in use whenever that changes, for the node's card.
+func ServeWorker(worker *pipeline.Worker, supervisor io.ReadWriteCloser, decoders <-chan string) {
 	conn := link.New(supervisor, link.MaxMessage)
 	defer conn.Close()
 	conn.Channel(ControlChannel).SendJSON(workerControl{Ready: true})
+	done := make(chan struct{})
+	defer close(done)
+	go func() {
+		for {
+			select {
+			case name := <-decoders:
+				conn.Channel(ControlChannel).SendJSON(workerControl{Decoder: name})
+			case <-done:
+				return
+			}
+		}
+	}()
 
 	homes := map[uint32]*pipeline.Peer{}
 	forget := func(channel uint32) {

@@ -41,6 +41,9 @@ type BoltFunc func(tuple Tuple, out *Output) error
 // Execute calls f.
 func (f BoltFunc) Execute(tuple Tuple, out *Output) error { return f(tuple, out) }
 
+// Factory is a [BoltFactory] that gives f to every task.
+func (f BoltFunc) Factory(Task) (Bolt, error) { return f, nil }
+
 // Task tells a new spout or bolt what it is.
 type Task struct {
 	Component string

@@ -26,7 +26,8 @@ type taskKey struct {
 	component int
 }
 
-var clockStart = time.Now()
+// clockStart lies far before any reading, also of a test's virtual clock, so that zero can mean "never".
+var clockStart = time.Now().Add(-50 * 365 * 24 * time.Hour)
 
 // clock is monotonic, and cheaper than time.Now.
 func clock() time.Duration { return time.Since(clockStart) }

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"maps"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -31,11 +33,16 @@ type routeCase struct {
 	calls string
 }
 
+// expectRoutes adds the routes of one part of the front to the table.
+func expectRoutes(more map[string]routeCase) bool {
+	maps.Copy(routes, more)
+	return true
+}
+
 // routes has every route. The test fills in {id} with "hall", {name} with "door" and so on.
 var routes = map[string]routeCase{
 	"GET /healthz":       {status: 200},
 	"GET /signin":        {status: 200},
-	"GET /join":          {status: 200},
 	"GET /watch/{name}":  {status: 200},
 	"GET /camera/{name}": {status: 200},
 	"GET /static/{file}": {status: 200},
@@ -63,19 +70,6 @@ var routes = map[string]routeCase{
 	"DELETE /api/v1/cameras/{name}":          {writers, "", 204, "remove camera door"},
 	"POST /api/v1/cameras/{name}/keys/{key}": {writers, "", 200, "renew viewer key of door"},
 	"GET /api/v1/cameras/{name}/results":     {readers, "", 200, "results door"},
-
-	"POST /whip/{name}":              {publishers, "offer", 201, "publish door"},
-	"POST /whep/{name}":              {viewers, "offer", 201, "watch door"},
-	"DELETE /whip/{name}/{session}":  {status: 200, calls: "hang up"},
-	"DELETE /whep/{name}/{session}":  {status: 200, calls: "hang up"},
-	"OPTIONS /whip/{name}":           {status: 200},
-	"OPTIONS /whep/{name}":           {status: 200},
-	"OPTIONS /whip/{name}/{session}": {status: 200},
-	"OPTIONS /whep/{name}/{session}": {status: 200},
-	"GET /whip/{name}":               {status: 204},
-	"GET /whep/{name}":               {status: 204},
-	"GET /whip/{name}/{session}":     {status: 204},
-	"GET /whep/{name}/{session}":     {status: 204},
 }
 
 var fillIn = strings.NewReplacer(
@@ -194,13 +188,19 @@ func TestWhoIsServed(t *testing.T) {
 }
 
 func TestEveryRouteIsDocumented(t *testing.T) {
-	docs, err := os.ReadFile("../docs/api.md")
+	pages, err := filepath.Glob("../docs/*.md")
 	require.NoError(t, err)
+	var docs []byte
+	for _, name := range pages {
+		page, err := os.ReadFile(name)
+		require.NoError(t, err)
+		docs = append(docs, page...)
+	}
 	for _, line := range walk(t) {
 		// The docs cover the empty replies of WHIP and WHEP in a sentence.
 		if strings.HasPrefix(line, "OPTIONS") || strings.HasPrefix(line, "GET /wh") {
 			continue
 		}
-		assert.True(t, strings.Contains(string(docs), "`"+line+"`"), "docs/api.md lacks %s", line)
+		assert.True(t, strings.Contains(string(docs), "`"+line+"`"), "the docs lack %s", line)
 	}
 }

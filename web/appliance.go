@@ -13,6 +13,7 @@ type Appliance interface {
 	Clusters
 	Cameras
 	Media
+	Joining
 }
 
 // Clusters manages clusters and their nodes.
@@ -39,19 +40,4 @@ type Cameras interface {
 	// Results yields a JSON line, newline included, for each frame from now on. The channel closes
 	// when ctx ends, the camera goes away or the reader falls far behind.
 	Results(ctx context.Context, name string) (<-chan []byte, error)
-}
-
-// Media opens WebRTC sessions. Each call checks the camera's key itself, and refuses a wrong key
-// and an unknown camera alike.
-type Media interface {
-	Publish(ctx context.Context, camera, key, offer string) (Session, error)
-	Watch(ctx context.Context, camera, key, offer string) (Session, error)
-	// Hangup ends a session. Its id is a secret that only its peer knows.
-	Hangup(id string) error
-}
-
-// Session is an accepted WHIP or WHEP offer.
-type Session struct {
-	ID     string
-	Answer string
 }

@@ -84,3 +84,18 @@ func acceptOffer(r *http.Request, open openSession) (Session, error) {
 	}
 	return open(r.Context(), param(r, "name"), key, string(offer))
 }
+
+// Media opens WebRTC sessions. Each call checks the camera's key itself, and refuses a wrong key
+// and an unknown camera alike.
+type Media interface {
+	Publish(ctx context.Context, camera, key, offer string) (Session, error)
+	Watch(ctx context.Context, camera, key, offer string) (Session, error)
+	// Hangup ends a session. Its id is a secret that only its peer knows.
+	Hangup(id string) error
+}
+
+// Session is an accepted WHIP or WHEP offer.
+type Session struct {
+	ID     string
+	Answer string
+}

@@ -29,7 +29,6 @@ func (s *Server) routePages(r chi.Router) {
 	r.Get("/signin", s.page("signin.html"))
 	r.Get("/watch/{name}", s.page("watch.html"))
 	r.Get("/camera/{name}", s.page("camera.html"))
-	r.Get("/join", s.page("join.html"))
 	r.Get("/static/{file}", s.staticFile)
 }
 

@@ -49,6 +49,7 @@ func New(config Config) *Server {
 	r.Group(s.routePages)
 	r.Group(s.routeSignIn)
 	r.Group(s.routeMedia)
+	r.Group(s.routeJoin)
 	r.Group(func(r chi.Router) {
 		r.Use(guard(s.checkOperator))
 		s.routeAPI(r)

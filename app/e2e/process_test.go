@@ -126,7 +126,9 @@ func (p *process) terminate() {
 	require.Zero(p.tb, p.wait())
 }
 
-func (p *process) signalGroup(signal syscall.Signal) { _ = syscall.Kill(-p.command.Process.Pid, signal) }
+func (p *process) signalGroup(signal syscall.Signal) {
+	_ = syscall.Kill(-p.command.Process.Pid, signal)
+}
 
 // worker returns the child that runs the process's executors.
 func (p *process) worker() (worker *gopsutil.Process) {

@@ -36,7 +36,9 @@ type Node struct {
 	node.Hello
 	Health node.Health
 	// Working is false while its worker is down, or suspect.
-	Working   bool
+	Working bool
+	// Resting is why the node has stopped its worker, in its own words.
+	Resting   string
 	RoundTrip time.Duration
 }
 
@@ -56,6 +58,7 @@ const (
 	Suspect
 	Recovered
 	Crashed
+	Rested
 	Left
 	Lost
 )
@@ -161,6 +164,16 @@ func (h *Hub) Announce(others []string) {
 	h.site.Others = others
 	for _, s := range h.sessions {
 		s.tell(node.Control{Site: &h.site})
+	}
+}
+
+// Tell gives a node its duty, unless that is what it was last told.
+func (h *Hub) Tell(id string, duty node.Duty) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if s := h.sessions[id]; s != nil && s.duty != duty {
+		s.duty = duty
+		s.tell(node.Control{Duty: &duty})
 	}
 }
 

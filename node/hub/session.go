@@ -11,11 +11,12 @@ import (
 
 var errLeft = errors.New("it left")
 
-// session is one link of one node. hub.mu guards info and peer.
+// session is one link of one node. hub.mu guards info, duty and peer.
 type session struct {
 	hub  *Hub
 	conn *link.Conn
 	info Node
+	duty node.Duty
 	// peer is nil while the node has no worker.
 	peer *pipeline.Peer
 }
@@ -53,7 +54,12 @@ func (s *session) control(control node.Control) error {
 		return errLeft
 	case control.Health != nil:
 		s.info.Health = *control.Health
+	case control.Resting != "":
+		s.info.Resting = control.Resting
+		s.detach(pipeline.ErrWorkerLost)
+		s.report(false, Change{Kind: Rested})
 	case control.WorkerUp:
+		s.info.Resting = ""
 		s.peer = s.hub.home.Attach(s.info.ID, s.conn.Channel(node.PipelineChannel), s.healthChanged)
 		s.report(true, Change{Kind: Ready})
 	case control.WorkerDown != "":

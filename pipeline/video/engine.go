@@ -32,9 +32,16 @@ type Search interface {
 	Close()
 }
 
-// NewFinder returns the [Finder] that runs a model.
-func NewFinder(model facedetect.Model, load facedetect.Loader) (Finder, error) {
-	detector, err := facedetect.New(model, load)
+// Models are the networks that every node runs.
+type Models struct {
+	Detector facedetect.Model
+	// Mesh is the face mesh's file.
+	Mesh []byte
+}
+
+// NewFinder returns the [Finder] that runs the models.
+func NewFinder(models Models, load facedetect.Loader) (Finder, error) {
+	detector, err := facedetect.New(models.Detector, load)
 	return modelFinder{detector}, err
 }
 

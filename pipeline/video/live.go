@@ -30,11 +30,31 @@ type Feed struct {
 	registry pipeline.Registry
 }
 
+// Policy is how a feed's GOPs are analysed, and by whom.
+type Policy struct {
+	Settings facedetect.Settings
+	// MaxDelay is the longest that a frame may wait for its result.
+	MaxDelay time.Duration
+	// Priority weighs the feed against others under overload. Zero counts as 1.
+	Priority int
+	// Allows, if not nil, is asked before any video goes to a worker. It is called often and under the
+	// runtime's lock, so it must be quick and must not call the runtime or the hub.
+	Allows func(worker, codec string) bool
+}
+
+// SetPolicy applies to each GOP that starts after it. A GOP on a worker that is no longer allowed is taken
+// away from it before it is sent anything that is pushed later.
+func (f *Feed) SetPolicy(policy Policy) {
+	f.spout.mu.Lock()
+	defer f.spout.mu.Unlock()
+	f.spout.wanted = policy
+}
+
 // NewFeed returns a feed for a topology to be started with its Registry.
-func NewFeed(settings facedetect.Settings, maxDelay time.Duration, observer Observer) *Feed {
+func NewFeed(policy Policy, observer Observer) *Feed {
 	f := &Feed{}
-	f.spout.distributor = distributor{settings: settings, onReplay: observer.Replayed, onGiveUp: observer.GaveUp}
-	f.spout.maxDelay, f.spout.onShed = maxDelay, observer.Shed
+	f.spout.distributor = distributor{onReplay: observer.Replayed, onGiveUp: observer.GaveUp}
+	f.spout.wanted, f.spout.onShed = policy, observer.Shed
 	f.registry = homeRegistry(&f.spout, &f.spout.distributor, newCollector(true, observer.Result, observer.Finished))
 	return f
 }
@@ -59,6 +79,7 @@ type liveSpout struct {
 	mu sync.Mutex
 	// intake holds what has arrived since the last Tick. A nil is a break.
 	intake []*heldUnit
+	wanted Policy
 	wake   func()
 }
 
@@ -76,6 +97,7 @@ func (s *liveSpout) put(unit *heldUnit) {
 func (s *liveSpout) Tick() {
 	s.mu.Lock()
 	intake := s.intake
+	s.settings, s.maxDelay = s.wanted.Settings, s.wanted.MaxDelay
 	if s.intake = nil; s.wake == nil {
 		s.wake = s.out.Wake
 	}

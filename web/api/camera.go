@@ -14,6 +14,10 @@ type CameraConfig struct {
 	MinFace float64 `json:"min_face,omitempty"`
 	// Lookahead is in seconds, 0.5 when left out.
 	Lookahead *float64 `json:"lookahead,omitempty"`
+	// Attributes, on when left out, reads each face's pose, smile and eyes.
+	Attributes *bool `json:"attributes,omitempty"`
+	// Priority weighs this camera against the others when the cluster cannot analyse them all. It is 1 when left out.
+	Priority int `json:"priority,omitempty"`
 	// MaxDelay is in seconds, 5 when left out.
 	MaxDelay float64 `json:"max_delay,omitempty"`
 	// Tasks caps the number of executors that share this camera. Zero means all of them.

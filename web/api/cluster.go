@@ -59,6 +59,18 @@ type NewCluster struct {
 // ClusterChange is a PATCH of a cluster.
 type ClusterChange struct {
 	Size *Size `json:"size,omitempty"`
+	// RequireApproval keeps nodes that join from now on idle until the operator approves them.
+	RequireApproval *bool `json:"require_approval,omitempty"`
+}
+
+// NodeChange is a PATCH of a node.
+type NodeChange struct {
+	// Approved lets a node that waits for approval work, or makes it wait again.
+	Approved *bool `json:"approved,omitempty"`
+	// Trusted lets it work on cameras in privacy mode, whose clear video it then sees.
+	Trusted *bool `json:"trusted,omitempty"`
+	// Paused gives it no more work.
+	Paused *bool `json:"paused,omitempty"`
 }
 
 // Cluster is a set of nodes that share its cameras' work.
@@ -66,6 +78,8 @@ type Cluster struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Size Size   `json:"size"`
+	// RequireApproval is as in [ClusterChange].
+	RequireApproval bool `json:"require_approval"`
 	// JoinURL is /join#INVITATION, and is what "mobilestorm node --join" takes.
 	JoinURL string  `json:"join_url"`
 	FPS     float64 `json:"fps"`
@@ -79,7 +93,9 @@ type NodeState string
 const (
 	NodeBusy NodeState = "busy"
 	NodeFree NodeState = "free"
-	NodeLost NodeState = "lost"
+	// NodePaused is held back by the operator or by itself. Its Reason says which.
+	NodePaused NodeState = "paused"
+	NodeLost   NodeState = "lost"
 )
 
 // Node is one machine of a cluster. Readings that it does not have are null.
@@ -88,6 +104,15 @@ type Node struct {
 	Name  string    `json:"name"`
 	Kind  string    `json:"kind"`
 	State NodeState `json:"state"`
+	// Reason says why it is busy or idle, as a sentence.
+	Reason string `json:"reason"`
+	// Approved, Trusted and Paused are as in [NodeChange].
+	Approved bool `json:"approved"`
+	Trusted  bool `json:"trusted"`
+	Paused   bool `json:"paused"`
+	// Decoder is the one in use. Codecs are those that it can decode, and null for all.
+	Decoder string   `json:"decoder"`
+	Codecs  []string `json:"codecs"`
 	// Suspect is true while a node that is not yet lost has stopped answering or making progress.
 	Suspect bool `json:"suspect"`
 	// Appliance is true for an appliance's own executors, which cannot be removed.
@@ -100,6 +125,9 @@ type Node struct {
 	CPU     *float64 `json:"cpu"`
 	Memory  *float64 `json:"memory"`
 	Battery *float64 `json:"battery"`
+	// Charging is true while a battery is plugged in. Otherwise the node stops at BatteryFloor.
+	Charging     bool `json:"charging"`
+	BatteryFloor int  `json:"battery_floor"`
 	// Temperature is in degrees Celsius.
 	Temperature *float64 `json:"temperature"`
 	RTTMS       *float64 `json:"rtt_ms"`
@@ -150,6 +178,7 @@ const (
 	EventLeft    EventKind = "left"
 	EventSuspect EventKind = "suspect"
 	EventLost    EventKind = "lost"
+	EventPaused  EventKind = "paused"
 	EventResized EventKind = "resized"
 	EventReplay  EventKind = "replay"
 	EventFailure EventKind = "failure"

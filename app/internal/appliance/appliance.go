@@ -39,7 +39,12 @@ type Options struct {
 	// Certificate, if not nil, is the operator's own.
 	Certificate *tls.Certificate
 	Executors   int
-	ZooKeeper   []string
+	// Decoder is as in [localnode.Config].
+	Decoder string
+	// ViewerBudget is the bits a second that viewers may take before new ones share a low-rate rendition.
+	// Zero means the default.
+	ViewerBudget int
+	ZooKeeper    []string
 	// Cameras are those of the configuration file and the command line.
 	Cameras []config.Camera
 	Demo    bool
@@ -131,6 +136,7 @@ func (a *Appliance) offerExecutors(ctx context.Context) {
 	invitation.Address = a.where.ownAddress()
 	err := localnode.Run(ctx, localnode.Config{
 		Invitation: invitation, Identity: a.identity, Name: a.options.Name, Executors: a.options.Executors,
+		Decoder: a.options.Decoder,
 	})
 	if err != nil {
 		slog.Error("this appliance's own executors have stopped", "cause", err)

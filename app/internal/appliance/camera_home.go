@@ -7,6 +7,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/app/internal/camera"
 	"github.com/mobilestorm/mobilestorm/nimbus"
+	"github.com/mobilestorm/mobilestorm/pipeline/video"
 )
 
 // cameras are those whose home this appliance is.
@@ -104,7 +105,10 @@ func (a *Appliance) runCamera(topology *nimbus.TopologyView, old runningCamera) 
 	}
 	now.Camera, err = camera.Start(camera.Config{
 		Topology: topology.Topology, Assignment: topology.Assignment(),
-		Settings: now.record.settings(), MaxDelay: now.record.maxDelay(),
+		Policy: video.Policy{
+			Settings: now.record.settings(), MaxDelay: now.record.maxDelay(), Priority: now.record.Config.Priority,
+			Allows: a.gate(topology.Cluster, topology.Name),
+		},
 		Pull: pull, Home: a.home, Journal: a.journal.of(topology.Cluster),
 	})
 	return now, err

@@ -25,7 +25,7 @@ func (h *nodeHost) Admit(id string, hello node.Hello) error {
 	if err := checkName("node", hello.Name); err != nil {
 		return &node.Refusal{Reason: err.Error()}
 	}
-	if hello.Kind != node.Native {
+	if hello.Kind != node.Native && hello.Kind != node.Browser {
 		return &node.Refusal{Reason: fmt.Sprintf("this appliance knows no %q nodes", hello.Kind)}
 	}
 	ctx, cancel := context.WithTimeout(h.ctx, storeTimeout)
@@ -34,8 +34,11 @@ func (h *nodeHost) Admit(id string, hello node.Hello) error {
 		return &node.Refusal{Reason: fmt.Sprintf(
 			"it was built with the detector %q and the appliance with %q; build both with the same", hello.Detector, detector)}
 	}
-	err := h.directory.Admit(ctx, hello.Cluster, id,
-		nimbus.Member{Name: hello.Name, Kind: hello.Kind, Executors: hello.Executors, Token: hello.Token})
+	err := h.directory.Admit(ctx, hello.Cluster, id, nimbus.Member{
+		Name: hello.Name, Kind: hello.Kind, Executors: hello.Executors, Codecs: hello.Codecs, Token: hello.Token,
+		// An appliance sees its cameras' video in any case.
+		Standing: nimbus.Standing{Trusted: id == h.identity.ID()},
+	})
 	if slices.ContainsFunc(lastingRefusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
 		return &node.Refusal{Reason: err.Error()}
 	}
@@ -55,6 +58,8 @@ func (h *nodeHost) Changed(n hub.Node, change hub.Change) {
 		journal.Event(api.EventJoined, n.Name+" is answering again")
 	case hub.Crashed:
 		journal.Event(api.EventFailure, fmt.Sprintf("the worker of %s crashed and is being restarted: %v", n.Name, change.Cause))
+	case hub.Rested:
+		journal.Event(api.EventPaused, fmt.Sprintf("%s paused: %s", n.Name, n.Resting))
 	case hub.Lost:
 		journal.Event(api.EventLost, fmt.Sprintf("%s was lost: %v", n.Name, change.Cause))
 	case hub.Left:

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
-	"time"
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/rtc"
-	"github.com/mobilestorm/mobilestorm/facedetect"
 	"github.com/mobilestorm/mobilestorm/pipeline"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 	"github.com/mobilestorm/mobilestorm/web/api"
@@ -20,8 +18,7 @@ import (
 type Config struct {
 	Topology   pipeline.Topology
 	Assignment pipeline.Assignment
-	Settings   facedetect.Settings
-	MaxDelay   time.Duration
+	Policy     video.Policy
 	// Pull connects to the camera, and is nil for one that pushes.
 	Pull    codec.Stream
 	Home    *pipeline.Worker
@@ -60,10 +57,10 @@ type Camera struct {
 func Start(config Config) (*Camera, error) {
 	c := &Camera{
 		name: config.Topology.Name, journal: config.Journal,
-		playout: newPlayout(config.MaxDelay), results: newBroadcast[[]byte](),
+		playout: newPlayout(config.Policy.MaxDelay), results: newBroadcast[[]byte](),
 		status: status{state: api.CameraWaiting},
 	}
-	c.feed = video.NewFeed(config.Settings, config.MaxDelay, (*observer)(c))
+	c.feed = video.NewFeed(config.Policy, (*observer)(c))
 	job, err := config.Home.Start(config.Topology, config.Assignment, c.feed.Registry(), c.reportTask)
 	if err != nil {
 		return nil, err

@@ -26,6 +26,7 @@ import (
 func analyzeCommand() *cobra.Command {
 	var typed api.CameraConfig
 	var executors int
+	var noAttributes bool
 	command := &cobra.Command{
 		Use:   "analyze FILE",
 		Short: "Find the faces in a video or photo, and write a JSON line for each frame",
@@ -34,6 +35,7 @@ func analyzeCommand() *cobra.Command {
   ffmpeg -i talk.mp4 -c copy -f matroska - | mobilestorm analyze -`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			typed.Attributes = new(!noAttributes)
 			settings := config.Detection(typed)
 			if err := errors.Join(settings.Validate(), checkExecutors(executors, 1)); err != nil {
 				return err
@@ -48,7 +50,7 @@ func analyzeCommand() *cobra.Command {
 		}
 	}
 	flags.IntVar(&executors, "executors", runtime.GOMAXPROCS(0), "cores to use")
-	flags.Bool("no-attributes", false, "give each face only its track, box and score")
+	flags.BoolVar(&noAttributes, "no-attributes", false, "give each face only its track, box and score")
 	return command
 }
 

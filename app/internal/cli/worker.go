@@ -22,7 +22,7 @@ func nativeEngine() *video.Engine {
 	return &video.Engine{
 		NewDecoder: ffmpeg.NewDecoder,
 		NewFinder: func() (video.Finder, error) {
-			return video.NewFinder(facedetect.Model{Name: name, Data: data}, opencv.Load)
+			return video.NewFinder(video.Models{Detector: facedetect.Model{Name: name, Data: data}, Mesh: assets.Mesh()}, opencv.Load)
 		},
 	}
 }
@@ -40,7 +40,7 @@ func workerCommand() *cobra.Command {
 					return err
 				}
 				// The worker is not closed, for an executor that hangs must not keep the process alive.
-				node.ServeWorker(pipeline.NewWorker(args[0], executors, nativeEngine().Bolts()), child.Parent())
+				node.ServeWorker(pipeline.NewWorker(args[0], executors, nativeEngine().Bolts()), child.Parent(), nil)
 				return nil
 			},
 		},
@@ -50,5 +50,6 @@ func workerCommand() *cobra.Command {
 			Run:  func(_ *cobra.Command, args []string) { child.ServeStream(ffmpeg.Loop(args[0])) },
 		},
 	)
+	command.AddCommand(renderCommands()...)
 	return command
 }

@@ -15,5 +15,8 @@ func Detection(camera api.CameraConfig) facedetect.Settings {
 	if camera.Lookahead != nil {
 		settings.Lookahead = time.Duration(*camera.Lookahead * float64(time.Second))
 	}
+	if camera.Attributes != nil {
+		settings.Attributes = *camera.Attributes
+	}
 	return settings
 }

@@ -29,6 +29,8 @@ type Config struct {
 	Identity   trust.Identity
 	Name       string
 	Executors  int
+	// Decoder forces a decoder by name. Empty means the cheapest that works.
+	Decoder string
 	// Source is the address that links are dialled from, or nil for any.
 	Source net.IP
 }

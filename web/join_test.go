@@ -1,0 +1,5 @@
+package web
+
+var _ = expectRoutes(map[string]routeCase{
+	"GET /join": {status: 200},
+})
