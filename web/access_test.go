@@ -61,6 +61,7 @@ var routes = map[string]routeCase{
 	"DELETE /api/v1/clusters/{id}":              {writers, "", 204, "delete cluster hall"},
 	"GET /api/v1/clusters/{id}/activity":        {readers, "", 200, "activity hall"},
 	"POST /api/v1/clusters/{id}/join-link":      {writers, "", 200, "renew join link hall"},
+	"PATCH /api/v1/clusters/{id}/nodes/{node}":  {writers, `{"trusted":true}`, 200, "trust node n1 of hall true"},
 	"DELETE /api/v1/clusters/{id}/nodes/{node}": {writers, "", 204, "remove node n1 from hall"},
 	"POST /api/v1/clusters/{id}/cameras":        {writers, `{"name":"door"}`, 201, "add camera door to hall"},
 

@@ -25,6 +25,7 @@ type Clusters interface {
 	ChangeCluster(ctx context.Context, id string, change api.ClusterChange) (api.Cluster, error)
 	RenewJoinLink(ctx context.Context, id string) (api.Cluster, error)
 	DeleteCluster(ctx context.Context, id string) error
+	ChangeNode(ctx context.Context, cluster, node string, change api.NodeChange) (api.Node, error)
 	RemoveNode(ctx context.Context, cluster, node string) error
 }
 

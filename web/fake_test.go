@@ -80,6 +80,10 @@ func (f *fakeAppliance) DeleteCluster(_ context.Context, id string) error {
 	return f.record("delete cluster %s", id)
 }
 
+func (f *fakeAppliance) ChangeNode(_ context.Context, cluster, node string, change api.NodeChange) (api.Node, error) {
+	return api.Node{}, f.record("trust node %s of %s %t", node, cluster, change.Trusted != nil && *change.Trusted)
+}
+
 func (f *fakeAppliance) RemoveNode(_ context.Context, cluster, node string) error {
 	return f.record("remove node %s from %s", node, cluster)
 }

@@ -43,6 +43,9 @@ func routeClusters(r chi.Router, clusters Clusters) {
 	r.Post("/api/v1/clusters/{id}/join-link", endpoint(http.StatusOK, func(r *http.Request) (any, error) {
 		return clusters.RenewJoinLink(r.Context(), param(r, "id"))
 	}))
+	r.Patch("/api/v1/clusters/{id}/nodes/{node}", jsonEndpoint(http.StatusOK, func(r *http.Request, change api.NodeChange) (any, error) {
+		return clusters.ChangeNode(r.Context(), param(r, "id"), param(r, "node"), change)
+	}))
 	r.Delete("/api/v1/clusters/{id}/nodes/{node}", endpoint(http.StatusNoContent, func(r *http.Request) (any, error) {
 		return nil, clusters.RemoveNode(r.Context(), param(r, "id"), param(r, "node"))
 	}))

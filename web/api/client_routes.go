@@ -31,7 +31,7 @@ func (c *Client) Cluster(ctx context.Context, id string) (Cluster, error) {
 	return call[Cluster](ctx, c, http.MethodGet, nil, "clusters", id)
 }
 
-// ChangeCluster resizes a cluster.
+// ChangeCluster resizes a cluster, or sets whether new nodes need approval.
 func (c *Client) ChangeCluster(ctx context.Context, id string, change ClusterChange) (Cluster, error) {
 	return call[Cluster](ctx, c, http.MethodPatch, change, "clusters", id)
 }
@@ -49,6 +49,11 @@ func (c *Client) Activity(ctx context.Context, id string) (Activity, error) {
 // RenewJoinLink replaces a cluster's join link.
 func (c *Client) RenewJoinLink(ctx context.Context, id string) (Cluster, error) {
 	return call[Cluster](ctx, c, http.MethodPost, nil, "clusters", id, "join-link")
+}
+
+// ChangeNode approves, trusts or pauses the node with the given id.
+func (c *Client) ChangeNode(ctx context.Context, cluster, node string, change NodeChange) (Node, error) {
+	return call[Node](ctx, c, http.MethodPatch, change, "clusters", cluster, "nodes", node)
 }
 
 // RemoveNode takes the node with the given id out of a cluster.

@@ -33,12 +33,13 @@ var (
 	cluster = api.Cluster{ID: "default", Name: "Main hall", Size: 2, FPS: 30, JoinURL: "https://192.168.1.20:8443/join#default.TOKEN.fingerprint", Nodes: []api.Node{
 		{
 			ID: "a1", Name: "舞台", Kind: "native", Appliance: true, State: api.NodeBusy, Executors: 2, FPS: 30,
+			Approved: true, Trusted: true, Decoder: "vaapi",
 			CapacityFPS: new(210.0), CPU: new(35.2), Memory: new(50.0), Battery: new(81.0), Temperature: new(61.5), RTTMS: new(0.25),
 			Tasks: []api.Task{{Camera: "door", Component: "Decoder"}, {Camera: "door", Component: "FaceDetector"}},
 		},
-		{ID: "b2", Name: "phone", Kind: "native", State: api.NodeFree, Suspect: true, Executors: 1},
-		{ID: "c3", Name: "phone", Kind: "native", State: api.NodeLost, Executors: 1},
-		{ID: "d4", Name: hostile, Kind: "native", State: api.NodeFree, Executors: 1},
+		{ID: "b2", Name: "phone", Kind: "native", State: api.NodeFree, Suspect: true, Approved: true, Executors: 1},
+		{ID: "c3", Name: "phone", Kind: "native", State: api.NodeLost, Approved: true, Executors: 1},
+		{ID: "d4", Name: hostile, Kind: "browser", State: api.NodePaused, Reason: "It waits for approval.", Executors: 1},
 	}}
 
 	camera = api.Camera{
@@ -66,11 +67,11 @@ var (
 			Events: []api.Event{{Time: moment, Kind: api.EventJoined, Message: hostile + " joined"}},
 			GOPs:   []api.GOP{{Time: moment, Camera: "door", Number: 7, Frames: 15, Node: "phone", Attempts: 2}, {Time: moment, Camera: "door", Number: 8, Frames: 15}},
 		},
-		"DELETE /clusters/{id}/nodes/{node}": nil,
-		"POST /clusters/{id}/cameras":        camera,
-		"GET /cameras":                       []api.Camera{camera, {Name: "yard", Cluster: "default", Source: "pull", State: api.CameraFailed, Paused: true, Error: hostile}},
-		"/cameras/{name}":                    camera,
-		"POST /cameras/{name}/keys/{key}":    camera,
+		"/clusters/{id}/nodes/{node}":     cluster.Nodes[0],
+		"POST /clusters/{id}/cameras":     camera,
+		"GET /cameras":                    []api.Camera{camera, {Name: "yard", Cluster: "default", Source: "pull", State: api.CameraFailed, Paused: true, Error: hostile}},
+		"/cameras/{name}":                 camera,
+		"POST /cameras/{name}/keys/{key}": camera,
 	}
 )
 
@@ -150,6 +151,8 @@ func TestCommands(t *testing.T) {
 		"link", "status",
 		"cluster list", "cluster create hall", "cluster show", "cluster resize 3", "cluster resize hall ALL", "cluster renew",
 		"cluster delete hall", "cluster remove-node 舞台", "cluster remove-node hall c3", "cluster log",
+		"cluster approval on", "cluster approval hall OFF", "cluster approve d4", "cluster trust 舞台", "cluster distrust hall a1",
+		"cluster pause b2", "cluster resume b2",
 		"camera list", "camera add door", "camera show a/b?c", "camera pause door", "camera resume door",
 		"camera add door rtsp://camera/1 --cluster hall --username u --password 007 --mode Static --min-face 7% --lookahead 0 --max-delay 1500ms --tasks 2",
 		"camera renew door viewer", "camera remove door",
@@ -217,6 +220,7 @@ func TestMistakes(t *testing.T) {
 	for line, want := range map[string]string{
 		"cluster shw":                       `unknown command "shw"`,
 		"cluster delete":                    "usage: mobilestorm cluster delete CLUSTER",
+		"cluster approval maybe":            "on or off",
 		"cluster resize 0":                  "a whole number from 1",
 		"cluster remove-node phone":         "give one of their ids: b2, c3",
 		"cluster remove-node tablet":        `has no node "tablet"`,

@@ -11,7 +11,7 @@ import (
 )
 
 func (o *options) cluster() *cobra.Command {
-	return group("cluster", "Show and change clusters and their nodes",
+	cluster := group("cluster", "Show and change clusters and their nodes",
 		o.with(&cobra.Command{
 			Use: "list", Short: "List the clusters", Args: takes(0, 0),
 			Example: "  mobilestorm cluster list",
@@ -37,14 +37,16 @@ func (o *options) cluster() *cobra.Command {
 			Example: "  mobilestorm cluster delete hall",
 		}, deleteCluster),
 		o.with(&cobra.Command{
-			Use: "remove-node [CLUSTER] NODE", Short: "Remove a node, given by its id or its name", Args: takes(1, 2),
-			Example: "  mobilestorm cluster remove-node spare-laptop",
-		}, removeNode),
+			Use: "approval [CLUSTER] on|off", Short: "Set whether new nodes wait for approval before they see video", Args: takes(1, 2),
+			Example: "  mobilestorm cluster approval on",
+		}, requireApproval),
 		o.with(&cobra.Command{
 			Use: "log [CLUSTER]", Short: "Show joins, losses and replays, and which node had each recent GOP", Args: takes(0, 1),
 			Example: "  mobilestorm cluster log",
 		}, showLog),
 	)
+	cluster.AddCommand(o.nodeCommands()...)
+	return cluster
 }
 
 // clusterID is the id in args, which may be left out.
@@ -122,41 +124,20 @@ func deleteCluster(ctx context.Context, client *api.Client, out *printer, args [
 	return out.say(removed{args[0]}, "Deleted cluster %s.", args[0])
 }
 
-func removeNode(ctx context.Context, client *api.Client, out *printer, args []string) error {
-	id, wanted := clusterAndLast(args)
-	cluster, err := client.Cluster(ctx, id)
+func requireApproval(ctx context.Context, client *api.Client, out *printer, args []string) error {
+	id, word := clusterAndLast(args)
+	required, known := map[string]bool{"on": true, "off": false}[strings.ToLower(word)]
+	if !known {
+		return fmt.Errorf("approval is on or off, not %q", word)
+	}
+	cluster, err := client.ChangeCluster(ctx, id, api.ClusterChange{RequireApproval: &required})
 	if err != nil {
 		return err
 	}
-	node, err := findNode(cluster, wanted)
-	if err != nil {
-		return err
+	if required {
+		return out.say(cluster, `New nodes of cluster %s now wait for "mobilestorm cluster approve".`, cluster.ID)
 	}
-	if err := client.RemoveNode(ctx, id, node); err != nil {
-		return err
-	}
-	return out.say(removed{node}, "Removed node %s from cluster %s.", wanted, id)
-}
-
-// findNode returns a node's id. An id goes before a name, since a node may call itself anything.
-func findNode(cluster api.Cluster, wanted string) (string, error) {
-	var named []string
-	for _, node := range cluster.Nodes {
-		if node.ID == wanted {
-			return node.ID, nil
-		}
-		if node.Name == wanted {
-			named = append(named, node.ID)
-		}
-	}
-	switch len(named) {
-	case 0:
-		return "", fmt.Errorf(`cluster %s has no node %q; "mobilestorm cluster show" lists them`, cluster.ID, wanted)
-	case 1:
-		return named[0], nil
-	default:
-		return "", fmt.Errorf("several nodes are named %q; give one of their ids: %s", wanted, strings.Join(named, ", "))
-	}
+	return out.say(cluster, "New nodes of cluster %s now start work at once.", cluster.ID)
 }
 
 func showLog(ctx context.Context, client *api.Client, out *printer, args []string) error {

@@ -16,23 +16,32 @@ const recentGOPs = 20
 
 func (p *page) clusters(clusters []api.Cluster) {
 	list(p, clusters, `There are no clusters. Make one with "mobilestorm cluster create".`,
-		row{"ID", "NAME", "SIZE", "BUSY", "FREE", "LOST", "FPS"}, func(c api.Cluster) row {
+		row{"ID", "NAME", "SIZE", "BUSY", "FREE", "PAUSED", "LOST", "FPS"}, func(c api.Cluster) row {
 			count := map[api.NodeState]int{}
 			for _, node := range c.Nodes {
 				count[node.State]++
 			}
 			return row{
 				c.ID, cmp.Or(c.Name, absent), c.Size.String(),
-				strconv.Itoa(count[api.NodeBusy]), strconv.Itoa(count[api.NodeFree]), strconv.Itoa(count[api.NodeLost]), rate(c.FPS),
+				strconv.Itoa(count[api.NodeBusy]), strconv.Itoa(count[api.NodeFree]), strconv.Itoa(count[api.NodePaused]),
+				strconv.Itoa(count[api.NodeLost]), rate(c.FPS),
 			}
 		})
 }
 
 func (p *page) cluster(c api.Cluster) {
-	p.facts(row{"Cluster", c.ID}, row{"Name", c.Name}, row{"Size", c.Size.String()}, row{"Analysing", rate(c.FPS) + " fps"})
+	newNodes := "start work at once"
+	if c.RequireApproval {
+		newNodes = "wait for approval"
+	}
+	p.facts(row{"Cluster", c.ID}, row{"Name", c.Name}, row{"Size", c.Size.String()}, row{"New nodes", newNodes}, row{"Analysing", rate(c.FPS) + " fps"})
 	p.gap()
 	list(p, c.Nodes, "No node has joined yet.",
-		row{"NODE", "ID", "KIND", "STATE", "EXECUTORS", "FPS", "CAPACITY", "CPU", "MEMORY", "BATTERY", "TEMP", "RTT"}, nodeRow)
+		row{"NODE", "ID", "KIND", "STATE", "DECODER", "EXECUTORS", "FPS", "CAPACITY", "CPU", "MEMORY", "BATTERY", "TEMP", "RTT"}, nodeRow)
+	if reasons := reasonRows(c.Nodes); len(reasons) > 0 {
+		p.gap()
+		p.facts(reasons...)
+	}
 	if tasks := taskRows(c.Nodes); len(tasks) > 0 {
 		p.gap()
 		p.table(append([]row{{"NODE", "EXECUTOR", "CAMERA", "TASKS"}}, tasks...))
@@ -48,11 +57,26 @@ func nodeRow(n api.Node) row {
 	if n.Suspect {
 		state += ", suspect"
 	}
+	if !n.Approved {
+		state += ", not approved"
+	}
+	if n.Trusted {
+		state += ", trusted"
+	}
 	return row{
-		n.Name, n.ID, kind, state, strconv.Itoa(n.Executors), rate(n.FPS), reading(n.CapacityFPS, "%.0f fps"),
+		n.Name, n.ID, kind, state, cmp.Or(n.Decoder, absent), strconv.Itoa(n.Executors), rate(n.FPS), reading(n.CapacityFPS, "%.0f fps"),
 		reading(n.CPU, "%.0f%%"), reading(n.Memory, "%.0f%%"), reading(n.Battery, "%.0f%%"),
 		reading(n.Temperature, "%.0f°C"), reading(n.RTTMS, "%.1f ms"),
 	}
+}
+
+func reasonRows(nodes []api.Node) (rows []row) {
+	for _, node := range nodes {
+		if node.Reason != "" {
+			rows = append(rows, row{node.Name, node.Reason})
+		}
+	}
+	return rows
 }
 
 // taskRows has a row for each camera on each executor.
