@@ -23,6 +23,23 @@ type Face struct {
 	Track int     `json:"track"`
 	Box   Box     `json:"box"`
 	Score float32 `json:"score"`
+	// Attributes is nil for a face that was not read.
+	*Attributes
+}
+
+// Attributes are what was read from a face. Angles are in degrees.
+type Attributes struct {
+	// Yaw is positive toward the picture's right, Pitch upward and Roll clockwise.
+	Yaw   float32 `json:"yaw"`
+	Pitch float32 `json:"pitch"`
+	Roll  float32 `json:"roll"`
+	// Smile and EyesOpen run from 0 to 1, with 0.5 as the boundary.
+	Smile    float32 `json:"smile"`
+	EyesOpen float32 `json:"eyes_open"`
+	// Blink is set in one frame for each blink: that in which the eyes are open again.
+	Blink bool `json:"blink"`
+	// Gaze is the yaw and pitch of the line of sight. It is nil while the eyes are shut.
+	Gaze *[2]float32 `json:"gaze,omitempty"`
 }
 
 // Result is what was found in one frame.

@@ -28,8 +28,17 @@ func checkSense(result facedetect.Result) error {
 		if !sound {
 			return fmt.Errorf("a face at %v with score %v makes no sense", box, face.Score)
 		}
+		if face.Attributes != nil && !soundAttributes(face.Attributes) {
+			return fmt.Errorf("a face with attributes %+v makes no sense", *face.Attributes)
+		}
 	}
 	return nil
+}
+
+func soundAttributes(a *facedetect.Attributes) bool {
+	isAngle := func(degrees float32) bool { return within(degrees, -180, 180) }
+	return isAngle(a.Yaw) && isAngle(a.Pitch) && isAngle(a.Roll) && within(a.Smile, 0, 1) && within(a.EyesOpen, 0, 1) &&
+		(a.Gaze == nil || isAngle(a.Gaze[0]) && isAngle(a.Gaze[1]))
 }
 
 // within is false for NaN.
