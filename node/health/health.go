@@ -3,8 +3,9 @@ package health
 
 import (
 	"math"
+	"os"
+	"runtime"
 
-	"github.com/distatus/battery"
 	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/mem"
 	"github.com/shirou/gopsutil/v4/sensors"
@@ -21,26 +22,38 @@ func Read() node.Health {
 	if memory, err := mem.VirtualMemory(); err == nil {
 		health.Memory = reading(memory.UsedPercent)
 	}
-	// These two return what they could read along with the errors of the rest.
-	temperatures, _ := sensors.SensorsTemperatures()
-	batteries, _ := battery.GetAll()
-
-	var hottest, charge, capacity float64
+	var hottest float64
+	if battery := readBattery(); battery != nil {
+		health.Battery, health.Charging = reading(min(battery.percent, 100)), battery.pluggedIn
+		hottest = battery.temperature
+	}
+	temperatures, _ := sensors.SensorsTemperatures() // It returns what it could read along with the errors of the rest.
 	for _, sensor := range temperatures {
 		hottest = max(hottest, sensor.Temperature)
 	}
 	if hottest > 0 {
 		health.Temperature = reading(hottest)
 	}
-	for _, cell := range batteries {
-		if cell != nil {
-			charge, capacity = charge+cell.Current, capacity+cell.Full
-		}
-	}
-	if capacity > 0 {
-		health.Battery = reading(min(100*charge/capacity, 100))
-	}
 	return health
 }
 
 func reading(value float64) *float64 { return new(math.Round(value*10) / 10) }
+
+type battery struct {
+	percent   float64
+	pluggedIn bool
+	// temperature is zero if it is not known.
+	temperature float64
+}
+
+// readBattery returns nil where there is none.
+func readBattery() *battery {
+	switch runtime.GOOS {
+	case "android":
+		return phone.read()
+	case "linux":
+		return readPowerSupplies(os.DirFS("/sys/class/power_supply"))
+	default:
+		return readLaptop()
+	}
+}

@@ -29,6 +29,9 @@ It needs only outgoing connections, and reconnects by itself.`,
 			if err = checkExecutors(node.Executors, 1); err != nil {
 				return err
 			}
+			if node.BatteryFloor < 0 || node.BatteryFloor > 100 {
+				return fmt.Errorf("--battery-floor must be a percentage from 0 to 100, not %d", node.BatteryFloor)
+			}
 			if node.Invitation, err = trust.ParseInvitation(joinURL); err != nil {
 				return err
 			}
@@ -48,6 +51,7 @@ It needs only outgoing connections, and reconnects by itself.`,
 	flags.StringVar(&joinURL, "join", "", "the cluster's join link")
 	flags.StringVar(&node.Name, "name", machineName(), "the name that the operator sees")
 	flags.IntVar(&node.Executors, "executors", runtime.GOMAXPROCS(0), "cores to offer")
+	flags.IntVar(&node.BatteryFloor, "battery-floor", 20, "rest when the battery is down to this `percentage` and not charging; 0 never rests")
 	flags.StringVar(&host, "host", "", "connect from this address of the machine")
 	flags.StringVar(&data, "data", config.DefaultDataDir(), "the folder that keeps this node's key")
 	cobra.CheckErr(command.MarkFlagRequired("join"))

@@ -21,10 +21,13 @@ import (
 // sourceCamera is the name of the camera that --source adds.
 const sourceCamera = "source"
 
+const minViewerMbits, maxViewerMbits = 0.001, 100_000
+
 // serveFlags holds the flags that must be read or parsed before they are options.
 type serveFlags struct {
 	appliance.Options
 	host, publicURL, configFile, source, certFile, keyFile string
+	viewerMbits                                            float64
 }
 
 func serveCommand(version string) *cobra.Command {
@@ -73,6 +76,7 @@ func (f *serveFlags) declare(set *pflag.FlagSet) {
 	set.IntVar(&f.HTTPSPort, "https-port", 8443, "the port for other machines' browsers, and for nodes")
 	set.IntVar(&f.RTSPPort, "rtsp-port", 8554, "the port that cameras push RTSP to")
 	set.IntVar(&f.WebRTCPort, "webrtc-port", 8189, "the port for WebRTC media")
+	set.Float64Var(&f.viewerMbits, "viewer-budget", 0, "the `Mbit/s` that viewers may take before new ones get a low-rate picture; 0 keeps the default")
 	set.StringVar(&f.publicURL, "public-url", "", "the `URL` at which other machines reach the HTTPS port, if not at the LAN address")
 	set.StringVar(&f.certFile, "tls-cert", "", "your own certificate chain, as a PEM `file`")
 	set.StringVar(&f.keyFile, "tls-key", "", "its private key, as a PEM `file`")
@@ -88,6 +92,10 @@ func (f *serveFlags) resolve() (err error) {
 	if f.Host, err = parseHost(f.host); err != nil {
 		return err
 	}
+	if inRange := f.viewerMbits >= minViewerMbits && f.viewerMbits <= maxViewerMbits; !inRange && f.viewerMbits != 0 {
+		return fmt.Errorf("--viewer-budget is in Mbit/s, from %v to %v, not %v", minViewerMbits, maxViewerMbits, f.viewerMbits)
+	}
+	f.ViewerBudget = int(f.viewerMbits * 1e6)
 	if f.publicURL != "" {
 		f.PublicURL, err = url.Parse(strings.TrimSpace(f.publicURL))
 		if err != nil || f.PublicURL.Scheme != "https" || f.PublicURL.Hostname() == "" || strings.Trim(f.PublicURL.Path, "/") != "" {

@@ -31,6 +31,8 @@ type Config struct {
 	Executors  int
 	// Decoder forces a decoder by name. Empty means the cheapest that works.
 	Decoder string
+	// BatteryFloor is as in [node.Hello].
+	BatteryFloor int
 	// Source is the address that links are dialled from, or nil for any.
 	Source net.IP
 }
@@ -42,6 +44,7 @@ func Run(ctx context.Context, config Config) error {
 		Hello: node.Hello{
 			Cluster: config.Invitation.Cluster, Token: config.Invitation.Token,
 			Name: config.Name, Kind: node.Native, Executors: config.Executors, Detector: detector,
+			BatteryFloor: config.BatteryFloor,
 		},
 		Address: config.Invitation.Address,
 		Dial:    config.dial,
