@@ -23,7 +23,9 @@ type Config struct {
 	Dial func(ctx context.Context, address string) (io.ReadWriteCloser, error)
 	// StartWorker starts something that calls [ServeWorker].
 	StartWorker func() (Process, error)
-	ReadHealth  func() Health
+	// WorkerFailed, if not nil, is told when a worker has crashed or hung, before the next is started.
+	WorkerFailed func(error)
+	ReadHealth   func() Health
 	// Interruptions, if not nil, yields why the node must stop working for now, such as "its screen is locked",
 	// and then "" when it may go on. The worker is stopped in between, and the links stay.
 	Interruptions <-chan string
@@ -125,6 +127,9 @@ func (s *supervisor) keepWorker(ctx context.Context) {
 			return
 		}
 		s.Log.Error("the worker stopped; starting another", "cause", err)
+		if s.WorkerFailed != nil {
+			s.WorkerFailed(err)
+		}
 		s.mu.Lock()
 		s.tellAll(Control{WorkerDown: err.Error()})
 		s.mu.Unlock()
