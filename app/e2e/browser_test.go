@@ -138,3 +138,22 @@ func BenchmarkViewerJoins(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkViewerThroughAFault watches a camera while the node that has its GOP fails.
+func BenchmarkViewerThroughAFault(b *testing.B) {
+	for _, name := range []string{"killed", "frozen"} {
+		b.Run(name, func(b *testing.B) {
+			var stall time.Duration
+			for b.Loop() {
+				c := startTwoNodes(b)
+				viewer := watchInBrowser(b, c.camera("hall").ViewerURL)
+				c.suffer(faults[name])
+				stall = max(stall, viewer.longestStall())
+				viewer.close()
+				c.terminate()
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(stall.Milliseconds()), "ms-longest-stall")
+		})
+	}
+}
