@@ -17,11 +17,20 @@ type Plane struct {
 	Width, Height, Stride int
 }
 
+// Look is what a screen needs, and analysis does not, to show samples rightly. Zeros are unknown.
+type Look struct {
+	// Primaries, Transfer and Matrix are the code points of ITU-T H.273.
+	Primaries, Transfer, Matrix int
+	// PixelAspect is a pixel's width and height.
+	PixelAspect [2]int
+}
+
 // Frame is a decoded YUV 4:2:0 picture as it is stored, which may not be upright.
 // Its planes belong to the decoder: they are read-only, and valid until the last Release.
 type Frame struct {
 	Y, U, V     Plane
 	FullRange   bool
+	Look        Look
 	Orientation Orientation
 	PTS         time.Duration
 	// Free, if set, is called by the last Release.

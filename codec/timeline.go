@@ -46,6 +46,14 @@ func (t *Timeline) Place(unit AccessUnit, arrived time.Time) AccessUnit {
 	return unit
 }
 
+// PlaceSound moves sound onto the timeline, beside the pictures of its connection. It reports false
+// for sound that has no place there: before their first, or on a clock that has parted from theirs.
+func (t *Timeline) PlaceSound(sound Sound) (Sound, bool) {
+	ahead := sound.PTS - t.cameraDTS
+	sound.PTS = t.dts + ahead
+	return sound, t.started && !t.broken && ahead.Abs() <= maxReorder && sound.PTS >= 0
+}
+
 // follow places a unit that arrived elapsed after the last one.
 func (t *Timeline) follow(unit AccessUnit, lead, elapsed time.Duration) (dts, pts time.Duration) {
 	believable := func(step time.Duration) bool { return step > 0 && step-maxJump <= elapsed }

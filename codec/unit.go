@@ -40,7 +40,7 @@ type AccessUnit struct {
 
 // Stream is one connection to a camera. It delivers access units in decoding order, from one goroutine
 // at a time and starting at a key unit, until the camera goes away or ctx ends, and then says why.
-// Its times may start anywhere. deliver must not block.
+// Its times may start anywhere. deliver must not block. It brings sound only to a [Listener].
 type Stream func(ctx context.Context, deliver func(AccessUnit)) error
 
 // Decoder turns the access units of one GOP into frames, in display order and possibly late.

@@ -2,6 +2,9 @@ package rtpvideo
 
 import (
 	"bytes"
+	"runtime"
+	"sync"
+	"weak"
 
 	"github.com/bluenviron/gortsplib/v5/pkg/format/rtph264"
 	"github.com/bluenviron/gortsplib/v5/pkg/format/rtph265"
@@ -14,6 +17,35 @@ import (
 
 // payloadSize leaves room for every header within the 1280 bytes that any IPv6 path or VPN carries.
 const payloadSize = 1180
+
+// packings holds the payloads of each unit for as long as the unit is in memory.
+var packings sync.Map
+
+type unitKey struct {
+	start weak.Pointer[byte]
+	size  int
+}
+
+// Payloads is [Pack], done once for a unit however many viewers and readers it is sent to.
+// They share the payloads, and must not change them.
+func Payloads(codecName string, unit []byte) [][]byte {
+	if len(unit) == 0 {
+		return nil
+	}
+	key := unitKey{weak.Make(&unit[0]), len(unit)}
+	pack, found := packings.LoadOrStore(key, new(packing))
+	if !found {
+		runtime.AddCleanup(&unit[0], func(key unitKey) { packings.Delete(key) }, key)
+	}
+	p := pack.(*packing)
+	p.once.Do(func() { p.payloads = Pack(codecName, unit) })
+	return p.payloads
+}
+
+type packing struct {
+	once     sync.Once
+	payloads [][]byte
+}
 
 // Pack splits an access unit into RTP payloads, which share no memory with it. It gives none for a
 // unit that is malformed.
