@@ -5,8 +5,12 @@ import (
 	"slices"
 )
 
-// closeUpSide is the side of one close-up, in input pixels.
-const closeUpSide = 96
+const (
+	// closeUpSide is the side of one close-up in input pixels, and closeUpSpan the same in face sizes.
+	closeUpSide, closeUpSpan = 96, 2.5
+	// closeUpReach is how far from the middle of a close-up its face may be, in face heights.
+	closeUpReach = 0.5
+)
 
 // doubleCheck takes a second look at each detection that is not certain, and revises it in place.
 // Close-ups show every face at the size that the network sees best, several to a run, which lets the

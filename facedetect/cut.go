@@ -1,6 +1,10 @@
 package facedetect
 
-const thumbnailSide = 16
+const (
+	thumbnailSide = 16
+	// A cut changes the mean luma by cutChange, and by cutRatio times as much as the frame before did.
+	cutChange, cutRatio = 20, 2
+)
 
 // cutFinder notices when a picture has nothing to do with the one before.
 type cutFinder struct {

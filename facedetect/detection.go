@@ -5,6 +5,17 @@ import (
 	"slices"
 )
 
+const (
+	// hintScore is the lowest score that is worth a second look, and sureScore the lowest that needs none.
+	hintScore, sureScore = 0.3, 0.9
+	// unseenScore stands in for the score of a face that drew less than a hint.
+	unseenScore = 0.2
+	// scanBoxWeight is how much a scan's box counts beside a close-up's.
+	scanBoxWeight = 0.4
+	// maxFaces bounds the work and the result of one frame.
+	maxFaces = 500
+)
+
 // detection is a face as the network reports it.
 type detection struct {
 	box   Box

@@ -54,7 +54,8 @@ func (d *Detector) run(shape Shape, draw func(canvas)) ([]detection, error) {
 }
 
 // scan searches a whole picture for hints of faces about minHeight pixels high or more, best first.
-func (d *Detector) scan(pic *picture, minHeight float32) ([]detection, error) {
+// It ignores those lower than cutoff.
+func (d *Detector) scan(pic *picture, minHeight, cutoff float32) ([]detection, error) {
 	bounds := pic.bounds()
 	var all []detection
 	for _, t := range layTiles(d.arch.shapes, bounds, d.arch.faintFace/minHeight) {
@@ -69,7 +70,7 @@ func (d *Detector) scan(pic *picture, minHeight float32) ([]detection, error) {
 		}
 		for _, f := range found {
 			f.box = project(f.box, area, t.region)
-			if f.box[3] >= minHeight*sizeTolerance && f.box.inPicture(bounds) && !t.cuts(f.box, bounds) {
+			if f.box[3] >= cutoff && f.box.inPicture(bounds) && !t.cuts(f.box, bounds) {
 				all = append(all, f)
 			}
 		}

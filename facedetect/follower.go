@@ -1,5 +1,14 @@
 package facedetect
 
+const (
+	// patchSpan is the side of the square that is followed, in face sizes.
+	patchSpan = 1.4
+	// momentum is the share of its last move that a face is expected to repeat.
+	momentum = 0.7
+	// lostMismatch is the difference, as a share of the patch's contrast, from which a match is no longer the face.
+	lostMismatch = 0.9
+)
+
 // follower carries a box from one frame to the next by the look of the luma under it.
 type follower struct {
 	box    Box

@@ -10,6 +10,8 @@ const (
 	// searchReach is how many cells a window extends beyond a patch on each side.
 	searchReach = 10
 	windowSide  = patchSide + 2*searchReach
+	// strayPenalty favours the nearer of two matches that are about as good.
+	strayPenalty = 8
 )
 
 // A patch is a face in a fixed number of cells, so all faces cost the same to follow whatever

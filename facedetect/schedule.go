@@ -2,18 +2,21 @@ package facedetect
 
 import "time"
 
-// maxHeld bounds the frames that one Sequence keeps, whatever their rate.
-const maxHeld = 16
-
-// usualInterval stands in for the time between frames where timestamps do not tell it.
-const usualInterval = time.Second / 30
+const (
+	// maxHeld bounds the frames that one Sequence keeps, whatever their rate.
+	maxHeld = 16
+	// usualInterval stands in for the time between frames where timestamps do not tell it.
+	usualInterval = time.Second / 30
+	// longestInterval is the most time between two frames that is not a pause.
+	longestInterval = 250 * time.Millisecond
+	// busyChange is the mean change of luma in a second from which a scene is scanned sooner.
+	busyChange = 30
+)
 
 // schedule decides which frames of a GOP are scanned, and how long a result may wait. It is a pure
 // function of the frames' intervals and of how busy they look. Its clock only rises.
 type schedule struct {
-	lookahead time.Duration
-	// calmGap is the time from one scan to the next in a calm scene.
-	calmGap time.Duration
+	effort effort
 
 	// now is the time of the latest frame, and interval the time since the one before.
 	now, interval time.Duration
@@ -21,13 +24,6 @@ type schedule struct {
 	// since is the time of the shot's last scan or, until scanned, of its first frame.
 	since   time.Duration
 	scanned bool
-}
-
-func newSchedule(settings Settings) schedule {
-	if settings.Mode == Static {
-		return schedule{}
-	}
-	return schedule{lookahead: settings.Lookahead, calmGap: min(shortestGap+settings.Lookahead, longestGap)}
 }
 
 // advance moves on to the next frame. change is how much it differs from the one before.
@@ -48,9 +44,9 @@ func (s *schedule) noteScan() { s.since, s.scanned = s.now, true }
 
 func (s *schedule) gap() time.Duration {
 	if s.busy {
-		return s.calmGap * 2 / 3
+		return s.effort.gap * 2 / 3
 	}
-	return s.calmGap
+	return s.effort.gap
 }
 
 // wantsScan reports whether to scan the latest frame. A scan serves the frames on both sides of it,
@@ -66,13 +62,13 @@ func (s *schedule) wantsScan(held int) bool {
 
 // wantsLastScan reports whether the latest frame is too far from a scan, given that none will follow.
 func (s *schedule) wantsLastScan() bool {
-	return !s.scanned || s.now-s.since > s.gap()*2/3
+	return !s.scanned || float32(s.now-s.since) > float32(s.gap())*s.effort.reach
 }
 
 // isPause reports whether an interval is too long for a scan after it to serve the frames before it.
-func isPause(interval time.Duration) bool { return interval > longestGap/2 }
+func isPause(interval time.Duration) bool { return interval > longestInterval }
 
 // mustRelease reports whether the oldest frame held, of the given time, cannot wait for another.
 func (s *schedule) mustRelease(oldest time.Duration, held int) bool {
-	return s.now+s.interval-oldest > s.lookahead || held >= maxHeld
+	return s.now+s.interval-oldest > s.effort.lookahead || held >= maxHeld
 }

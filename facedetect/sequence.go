@@ -1,7 +1,6 @@
 package facedetect
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -12,7 +11,7 @@ import (
 // Sequence finds the faces in one GOP. After an error it can only be closed.
 type Sequence struct {
 	detector *Detector
-	minFace  float32
+	effort   effort
 	schedule schedule
 	cuts     cutFinder
 	tracker  tracker
@@ -32,11 +31,8 @@ type heldFrame struct {
 
 // Begin starts a GOP, with settings that have passed Validate.
 func (d *Detector) Begin(settings Settings) *Sequence {
-	return &Sequence{
-		detector: d,
-		minFace:  float32(cmp.Or(settings.MinFace, d.arch.minFace)),
-		schedule: newSchedule(settings),
-	}
+	effort := newEffort(settings, d.arch)
+	return &Sequence{detector: d, effort: effort, schedule: schedule{effort: effort}, tracker: tracker{effort: effort}}
 }
 
 // Add takes the next frame in display order, and retains it for as long as it needs it.
@@ -107,8 +103,8 @@ func (s *Sequence) settle() error {
 func (s *Sequence) scan() error {
 	pic := &s.held[len(s.held)-1].picture
 	bounds := pic.bounds()
-	minHeight := s.minFace * min(bounds[2], bounds[3])
-	found, err := s.detector.scan(pic, minHeight)
+	minHeight := s.effort.minFace * min(bounds[2], bounds[3])
+	found, err := s.detector.scan(pic, minHeight, minHeight*s.effort.sizeTolerance)
 	if err != nil {
 		return err
 	}
@@ -116,7 +112,7 @@ func (s *Sequence) scan() error {
 	if err := s.detector.doubleCheck(pic, found); err != nil {
 		return err
 	}
-	s.tracker.revise(s.held, found, owners, minHeight)
+	s.tracker.revise(s.held, found, owners, minHeight*s.effort.sizeTolerance)
 	s.schedule.noteScan()
 	s.release(len(s.held))
 	return nil

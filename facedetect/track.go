@@ -63,8 +63,8 @@ func (t *track) traceBack(box Box, held []heldFrame) {
 // doubt cuts short a path that was followed all the way to a scan that did not see the face: from
 // its end if that is the last scan, and from its start if it is the one before. A follower holds on
 // to a head that has turned away, so the face went, or came, somewhere in between.
-func (t *track) doubt(fromEnd bool, gap int) {
-	frames := int(float32(gap) * doubtShare)
+func (t *track) doubt(fromEnd bool, gap int, share float32) {
+	frames := int(float32(gap) * share)
 	if fromEnd {
 		clear(t.path[max(len(t.path)-1-frames, 0):])
 	} else if !slices.Contains(t.path, absent) {

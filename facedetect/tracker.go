@@ -2,8 +2,16 @@ package facedetect
 
 import "slices"
 
+const (
+	// matchReach is how far a face may be from where its track was followed to, in face heights.
+	matchReach = 0.6
+	// trackMemory is for how many frames a lost face may still get its track back.
+	trackMemory = 30
+)
+
 // tracker keeps the tracks of a GOP in step with the frames that its Sequence holds.
 type tracker struct {
+	effort effort
 	tracks []*track
 	// sinceScan counts the frames since the shot's last scan, and scanned says that there was one.
 	sinceScan int
@@ -12,7 +20,7 @@ type tracker struct {
 }
 
 // cut forgets every face. Their numbers are not used again.
-func (t *tracker) cut() { *t = tracker{numbered: t.numbered} }
+func (t *tracker) cut() { *t = tracker{effort: t.effort, numbered: t.numbered} }
 
 // follow carries every track into the next frame.
 func (t *tracker) follow(pic *picture) {
@@ -40,15 +48,15 @@ func (t *tracker) claim(found []detection) ([]detection, []*track) {
 
 // revise brings the tracks into line with the faces claimed in the last of the held frames.
 // A face needs a higher score to start being followed than to go on.
-func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, minHeight float32) {
+func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, cutoff float32) {
 	var confirmed []*track
 	for i, face := range found {
-		tr, needed := owners[i], float32(startScore)
+		tr, needed := owners[i], t.effort.startScore
 		if tr != nil && tr.unseen == 0 {
-			needed = keepScore
+			needed = t.effort.keepScore
 		}
 		duplicate := slices.ContainsFunc(confirmed, func(other *track) bool { return other.box.sameFace(face.box) })
-		if face.score < needed || face.box[3] < minHeight*sizeTolerance || duplicate || len(confirmed) == maxFaces {
+		if face.score < needed || face.box[3] < cutoff || duplicate || len(confirmed) == maxFaces {
 			continue
 		}
 		if tr == nil {
@@ -57,7 +65,7 @@ func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, m
 		arrived := t.scanned && tr.unseen >= len(held)
 		tr.confirm(face, held, t.sinceScan)
 		if arrived {
-			tr.doubt(false, t.sinceScan)
+			tr.doubt(false, t.sinceScan, t.effort.doubtShare)
 		}
 		confirmed = append(confirmed, tr)
 	}
@@ -65,7 +73,7 @@ func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, m
 	missed := slices.DeleteFunc(t.tracks, func(tr *track) bool { return slices.Contains(confirmed, tr) })
 	for _, tr := range missed {
 		if tr.unseen == 0 {
-			tr.doubt(true, t.sinceScan)
+			tr.doubt(true, t.sinceScan, t.effort.doubtShare)
 			tr.unseen = 1
 		}
 	}
