@@ -3,48 +3,44 @@ package rtsp
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/bluenviron/gortsplib/v5"
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/headers"
-	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
-	"github.com/pion/rtp"
-
-	"github.com/mobilestorm/mobilestorm/codec"
-	"github.com/mobilestorm/mobilestorm/codec/internal/rtpvideo"
 )
 
-var (
-	errStopped = errors.New("the camera stopped publishing")
-	errGone    = errors.New("the camera's connection was lost")
-	errClosing = errors.New("the RTSP server is closing")
-)
+var errReaderLeft = errors.New("the reader has gone")
 
-// publisher is a session whose ANNOUNCE was accepted.
-type publisher struct {
-	camera  string
-	attach  func(codec.Stream)
-	track   *media
-	index   int              // of the track among those announced
-	ports   []netip.AddrPort // where each track comes from over UDP, in the order of SETUP
-	feed    *rtpvideo.Feed   // from RECORD on
-	source  netip.AddrPort
-	release func() bool
+// handler answers gortsplib's calls, which come one at a time for each connection and its session.
+// A session's user data is a *publisher or a *reader.
+type handler struct {
+	server   *gortsplib.Server
+	gate     Gate
+	readGate atomic.Pointer[ReadGate]
+	closing  context.Context
+	close    context.CancelFunc
+	running  sync.WaitGroup
+	senders  sync.Map // netip.AddrPort to *intake
 }
 
-// handler answers gortsplib's calls, which come from one goroutine for each session.
-type handler struct {
-	gate    Gate
-	closing context.Context
-	close   context.CancelFunc
-	senders sync.Map // netip.AddrPort to *publisher
+// client is what a connection has asked for so far.
+type client struct {
+	announced sdp
+	// described waits for a session to take it over, and starting for PLAY's response.
+	described, starting *reader
+}
+
+func clientOf(conn *gortsplib.ServerConn) *client { return conn.UserData().(*client) }
+
+func (c *client) forgetDescribed() {
+	if c.described != nil {
+		c.described.stop(errReaderLeft)
+		c.described = nil
+	}
 }
 
 func newHandler(gate Gate) *handler {
@@ -54,110 +50,113 @@ func newHandler(gate Gate) *handler {
 
 func status(code base.StatusCode) *base.Response { return &base.Response{StatusCode: code} }
 
-// OnRequest reads a description before gortsplib can refuse it.
-func (*handler) OnRequest(conn *gortsplib.ServerConn, request *base.Request) {
-	if request.Method == base.Announce {
-		description := parseSDP(request.Body)
-		conn.SetUserData(description)
-		request.Body = description.plain()
-		request.Header["Content-Type"] = base.HeaderValue{"application/sdp"}
-	}
+// askForKey goes with no error, so the connection stays open for a client that sends its password only when asked.
+func askForKey() *base.Response {
+	return &base.Response{StatusCode: base.StatusUnauthorized, Header: base.Header{"WWW-Authenticate": {`Basic realm="mobilestorm"`}}}
 }
 
-// OnAnnounce asks the gate, and chooses the track.
-func (h *handler) OnAnnounce(ctx *gortsplib.ServerHandlerOnAnnounceCtx) (*base.Response, error) {
-	camera := strings.Trim(ctx.Path, "/")
-	attach, err := h.gate(camera, keyOf(ctx))
-	if err != nil {
-		// With no error the connection stays open, for a client that sends its password only when asked.
-		return &base.Response{
-			StatusCode: base.StatusUnauthorized,
-			Header:     base.Header{"WWW-Authenticate": {`Basic realm="mobilestorm"`}},
-		}, nil
-	}
-	description := ctx.Conn.UserData().(sdp)
-	index, err := description.video()
-	if err != nil {
-		slog.Warn("refused an RTSP publisher", "camera", camera, "reason", err)
-		return status(base.StatusUnsupportedMediaType), err
-	}
-	ctx.Session.SetUserData(&publisher{camera: camera, attach: attach, track: description.medias[index], index: index})
-	return status(base.StatusOK), nil
-}
-
-func keyOf(ctx *gortsplib.ServerHandlerOnAnnounceCtx) string {
-	if query, _ := url.ParseQuery(ctx.Query); query.Has("key") {
+func keyOf(rawQuery string, request *base.Request) string {
+	if query, _ := url.ParseQuery(rawQuery); query.Has("key") {
 		return query.Get("key")
 	}
 	var login headers.Authorization
-	if login.Unmarshal(ctx.Request.Header["Authorization"]) != nil {
+	if login.Unmarshal(request.Header["Authorization"]) != nil {
 		return ""
 	}
 	return login.BasicPass
 }
 
-// OnSetup notes where a track will come from.
-func (*handler) OnSetup(ctx *gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
-	p, announced := ctx.Session.UserData().(*publisher)
-	if !announced {
-		return status(base.StatusMethodNotAllowed), nil, errors.New("SETUP without ANNOUNCE")
-	}
-	var source netip.AddrPort
-	var transports headers.Transports
-	_ = transports.Unmarshal(ctx.Request.Header["Transport"]) // gortsplib has already done so without error.
-	for _, transport := range transports {
-		if transport.ClientPorts != nil && !source.IsValid() {
-			source = netip.AddrPortFrom(hostOf(ctx.Conn.NetConn().RemoteAddr()), uint16(transport.ClientPorts[0]))
-		}
-	}
-	p.ports = append(p.ports, source)
-	return status(base.StatusOK), nil, nil
+// OnConnOpen starts on a client.
+func (*handler) OnConnOpen(ctx *gortsplib.ServerHandlerOnConnOpenCtx) {
+	ctx.Conn.SetUserData(&client{})
 }
 
-// OnRecord hands the publisher's stream over.
-func (h *handler) OnRecord(ctx *gortsplib.ServerHandlerOnRecordCtx) (*base.Response, error) {
-	session := ctx.Session
-	p := session.UserData().(*publisher)
-	chosen := session.AnnouncedDescription().Medias[p.index]
-	udp := session.Transport().Protocol == gortsplib.ProtocolUDP
-	p.feed = p.track.feed(p.camera, udp)
-	if udp {
-		p.source = p.ports[slices.Index(session.Medias(), chosen)]
-		h.senders.Store(p.source, p)
-	} else {
-		session.OnPacketRTP(chosen, chosen.Formats[0], p.feed.Push)
+// OnConnClose ends a reading that never got a session.
+func (*handler) OnConnClose(ctx *gortsplib.ServerHandlerOnConnCloseCtx) {
+	clientOf(ctx.Conn).forgetDescribed()
+}
+
+// OnRequest reads a description before gortsplib can refuse it.
+func (*handler) OnRequest(conn *gortsplib.ServerConn, request *base.Request) {
+	if request.Method == base.Announce {
+		description := parseSDP(request.Body)
+		clientOf(conn).announced = description
+		request.Body = description.plain()
+		request.Header["Content-Type"] = base.HeaderValue{"application/sdp"}
 	}
-	// A session cannot close while it waits to push to a stream that nobody has run.
-	p.release = context.AfterFunc(h.closing, func() { p.feed.End(errClosing) })
-	p.attach(func(ctx context.Context, deliver func(codec.AccessUnit)) error {
-		defer session.Close()
-		return p.feed.Stream(ctx, deliver)
-	})
+}
+
+// OnDescribe asks the gate, and starts the reading, for only its first picture can describe it.
+func (h *handler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
+	return h.admitReader(clientOf(ctx.Conn), ctx.Path, keyOf(ctx.Query, ctx.Request))
+}
+
+func (h *handler) admitReader(c *client, path, key string) (*base.Response, *gortsplib.ServerStream, error) {
+	c.forgetDescribed()
+	gate := h.readGate.Load()
+	if gate == nil {
+		return askForKey(), nil, nil
+	}
+	reading, err := (*gate)(strings.Trim(path, "/"), key)
+	if err != nil {
+		return askForKey(), nil, nil
+	}
+	if c.described, err = h.startReader(reading); err != nil {
+		return status(base.StatusServiceUnavailable), nil, err
+	}
+	return status(base.StatusOK), c.described.stream, nil
+}
+
+// OnSetup adds a track to a publisher's session or a reader's.
+func (h *handler) OnSetup(ctx *gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
+	switch party := ctx.Session.UserData().(type) {
+	case *publisher:
+		party.notePort(ctx)
+		return status(base.StatusOK), nil, nil
+	case *reader:
+		return status(base.StatusOK), party.stream, nil
+	}
+	c := clientOf(ctx.Conn)
+	if c.described == nil { // It had the description over another connection.
+		if response, stream, err := h.admitReader(c, ctx.Path, keyOf(ctx.Query, ctx.Request)); stream == nil {
+			return response, nil, err
+		}
+	}
+	r := c.described
+	c.described = nil
+	ctx.Session.SetUserData(r)
+	return status(base.StatusOK), r.stream, nil
+}
+
+// OnPlay leaves the start to OnResponse, for gortsplib drops what is written until this has returned.
+func (*handler) OnPlay(ctx *gortsplib.ServerHandlerOnPlayCtx) (*base.Response, error) {
+	if ctx.Session.State() == gortsplib.ServerSessionStatePrePlay {
+		clientOf(ctx.Conn).starting = ctx.Session.UserData().(*reader)
+	}
 	return status(base.StatusOK), nil
 }
 
-// route passes a datagram to the publisher that it came from.
-func (h *handler) route(from netip.AddrPort, packet *rtp.Packet) {
-	if found, ok := h.senders.Load(from); ok {
-		if p := found.(*publisher); packet.PayloadType == p.track.payloadType {
-			p.feed.Push(packet)
-		}
+// OnResponse starts the reader whose PLAY is being answered.
+func (*handler) OnResponse(conn *gortsplib.ServerConn, _ *base.Response) {
+	if c := clientOf(conn); c.starting != nil {
+		close(c.starting.playing)
+		c.starting = nil
 	}
 }
 
-// OnSessionClose ends the stream.
+// OnStreamWriteError cuts off a reader whose queue is full, since it would get broken pictures.
+func (*handler) OnStreamWriteError(ctx *gortsplib.ServerHandlerOnStreamWriteErrorCtx) {
+	ctx.Session.UserData().(*reader).stop(errTooSlow)
+}
+
+// OnSessionClose ends a publisher's stream or a reading.
 func (h *handler) OnSessionClose(ctx *gortsplib.ServerHandlerOnSessionCloseCtx) {
-	p, announced := ctx.Session.UserData().(*publisher)
-	if !announced || p.feed == nil {
-		return
+	switch party := ctx.Session.UserData().(type) {
+	case *publisher:
+		h.endPublisher(party, ctx.Error)
+	case *reader:
+		party.stop(errReaderLeft)
 	}
-	p.release()
-	if is[liberrors.ErrServerSessionTornDown](ctx.Error) {
-		p.feed.End(errStopped)
-	} else {
-		p.feed.End(errGone)
-	}
-	time.AfterFunc(udpPatience, func() { h.senders.CompareAndDelete(p.source, p) })
 }
 
 // OnPacketsLost keeps gortsplib from logging what the feed reports.

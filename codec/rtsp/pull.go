@@ -3,6 +3,7 @@ package rtsp
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"net/netip"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/bluenviron/gortsplib/v5"
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
+	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/pion/rtp"
 
 	"github.com/mobilestorm/mobilestorm/codec"
@@ -72,14 +74,14 @@ type connection struct {
 	client      gortsplib.Client
 	description sdp
 	local, peer netip.Addr
-	track       *media // set once the camera has described it
-	feed        *rtpvideo.Feed
+	feed        *rtpvideo.Feed // set once the camera has described its video
+	settingUp   *intake
 	heard       atomic.Bool
 }
 
 // transportFailed reports whether the camera has video that did not come over this transport.
 func (c *connection) transportFailed(err error) bool {
-	return c.track != nil && !c.heard.Load() && statusOf(err) != base.StatusUnauthorized
+	return c.feed != nil && !c.heard.Load() && statusOf(err) != base.StatusUnauthorized
 }
 
 func (c *connection) run(ctx context.Context, deliver func(codec.AccessUnit)) error {
@@ -106,7 +108,7 @@ func (c *connection) run(ctx context.Context, deliver func(codec.AccessUnit)) er
 	defer c.client.Close()
 	defer context.AfterFunc(ctx, c.client.Close)()
 
-	if err := c.setUp(); err != nil {
+	if err := c.setUp(codec.Listener(ctx) != nil); err != nil {
 		return err
 	}
 	watcher.Go(func() {
@@ -125,34 +127,46 @@ func (c *connection) run(ctx context.Context, deliver func(codec.AccessUnit)) er
 	return c.feed.Stream(ctx, deliver)
 }
 
-func (c *connection) setUp() error {
+func (c *connection) setUp(wantSound bool) error {
 	session, _, err := c.client.Describe((*base.URL)(c.target))
 	if err != nil {
 		return err
 	}
-	index, err := c.description.video()
-	if err != nil {
+	if _, err := c.description.video(); err != nil {
 		return plainError{err}
 	}
-	chosen := session.Medias[index]
-	// gortsplib returns neither an address nor an error for a control attribute that is junk.
-	if address, _ := chosen.URL(session.BaseURL); address == nil {
-		chosen.Control = ""
+	var intakes []*intake
+	c.feed, intakes = c.description.feed(c.target.Host, c.udp)
+	intakes[0].push = func(packet *rtp.Packet) {
+		c.heard.Store(true)
+		c.feed.Push(packet)
 	}
-	c.track = c.description.medias[index]
-	c.feed = c.track.feed(c.target.Host, c.udp)
-	if _, err := c.client.Setup(session.BaseURL, chosen, 0, 0); err != nil {
+	if err := c.setUpTrack(session, intakes[0]); err != nil {
 		return err
 	}
-	if !c.udp {
-		c.client.OnPacketRTP(chosen, chosen.Formats[0], c.receive)
+	if wantSound && len(intakes) > 1 {
+		if err := c.setUpTrack(session, intakes[1]); err != nil {
+			slog.Warn("the camera refused to send its sound", "source", c.target.Host, "status", int(statusOf(err)))
+		}
 	}
 	return nil
 }
 
-func (c *connection) receive(packet *rtp.Packet) {
-	c.heard.Store(true)
-	c.feed.Push(packet)
+func (c *connection) setUpTrack(session *description.Session, track *intake) error {
+	chosen := session.Medias[track.index]
+	// gortsplib returns neither an address nor an error for a control attribute that is junk.
+	if address, _ := chosen.URL(session.BaseURL); address == nil {
+		chosen.Control = ""
+	}
+	c.settingUp = track
+	if _, err := c.client.Setup(session.BaseURL, chosen, 0, 0); err != nil {
+		return err
+	}
+	c.client.OnPacketRTCP(chosen, track.control)
+	if !c.udp {
+		c.client.OnPacketRTP(chosen, chosen.Formats[0], track.push)
+	}
+	return nil
 }
 
 // readDescription takes the answer to DESCRIBE, the only one before SETUP that is a success with a body.
@@ -185,9 +199,10 @@ func (c *connection) listen(_, address string) (net.PacketConn, error) {
 	if wanted.Port%2 != 0 {
 		return conn, nil // RTCP
 	}
+	track := c.settingUp
 	return newTap(conn, func(from netip.AddrPort, packet *rtp.Packet) {
-		if from.Addr() == c.peer && packet.PayloadType == c.track.payloadType {
-			c.receive(packet)
+		if from.Addr() == c.peer {
+			track.datagram(packet)
 		}
 	}), nil
 }

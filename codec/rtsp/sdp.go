@@ -17,18 +17,21 @@ import (
 var (
 	codecNames = map[string]string{"H264": codec.H264, "H265": codec.H265, "HEVC": codec.H265, "VP8": codec.VP8}
 
-	rtpmapPattern = regexp.MustCompile(`^a=rtpmap:\s*(\d+)\s+([\w.-]{1,32})`)
+	rtpmapPattern = regexp.MustCompile(`^a=rtpmap:\s*(\d+)\s+([\w.-]{1,32})(?:/(\d{1,6}))?(?:/(\d)\b)?`)
 	spropPattern  = regexp.MustCompile(`(?i)sprop-(parameter-sets|vps|sps|pps)\s*=([^;]*)`)
 )
 
 // media is the little that we need of one SDP media section.
 type media struct {
-	video         bool
+	video, audio  bool
 	secure        bool
 	payloadType   uint8
 	encoding      string
 	parameterSets [][]byte
-	kept          []string // lines that the library needs
+	// rate and channels are zero if they are not given.
+	rate, channels int
+	aac            map[string]string
+	kept           []string // lines that the library needs
 }
 
 // sdp is a session description, read leniently: no camera is refused over a line that we do not need.
@@ -60,7 +63,10 @@ func parseSDP(text []byte) sdp {
 }
 
 func parseMediaLine(line string) *media {
-	m := &media{video: strings.HasPrefix(line, "m=video"), secure: strings.Contains(line, "SAVP"), payloadType: 96}
+	m := &media{
+		video: strings.HasPrefix(line, "m=video"), audio: strings.HasPrefix(line, "m=audio"),
+		secure: strings.Contains(line, "SAVP"), payloadType: 96, aac: map[string]string{},
+	}
 	if fields := strings.Fields(line); len(fields) > 3 {
 		m.setPayloadType(fields[3])
 	}
@@ -74,9 +80,14 @@ func (m *media) setPayloadType(number string) {
 }
 
 func (m *media) read(line string) {
-	if match := rtpmapPattern.FindStringSubmatch(line); match != nil && codecNames[m.encoding] == "" {
+	if match := rtpmapPattern.FindStringSubmatch(line); match != nil && codecNames[m.encoding] == "" && !m.hasSound(match[1]) {
 		m.setPayloadType(match[1])
 		m.encoding = strings.ToUpper(match[2])
+		m.rate, _ = strconv.Atoi(match[3])
+		m.channels, _ = strconv.Atoi(match[4])
+	}
+	for _, match := range aacPattern.FindAllStringSubmatch(line, -1) {
+		m.aac[strings.ToLower(match[1])] = match[2]
 	}
 	for _, match := range spropPattern.FindAllStringSubmatch(line, -1) {
 		for encoded := range strings.SplitSeq(match[2], ",") {
@@ -123,13 +134,4 @@ func (s sdp) video() (int, error) {
 		}
 	}
 	return 0, err
-}
-
-// feed makes the Feed for a track.
-func (m *media) feed(source string, udp bool) *rtpvideo.Feed {
-	track := rtpvideo.Track{Codec: codecNames[m.encoding], ParameterSets: m.parameterSets, Source: source}
-	if udp {
-		track.Patience = udpPatience
-	}
-	return rtpvideo.NewFeed(track)
 }

@@ -14,7 +14,7 @@ import (
 // the video until then. Cancelling its context drops the publisher.
 type Gate func(camera, key string) (attach func(codec.Stream), err error)
 
-// Server takes video that is pushed to it, over TCP or UDP. It plays to no one.
+// Server takes video that is pushed to it and plays video to readers, over TCP or UDP.
 type Server struct {
 	server  *gortsplib.Server
 	handler *handler
@@ -34,6 +34,7 @@ func Listen(address string, gate Gate) (*Server, error) {
 	handler := newHandler(gate)
 	server := &gortsplib.Server{
 		Handler:        handler,
+		WriteQueueSize: writeQueue,
 		RTSPAddress:    address,
 		UDPRTPAddress:  media.LocalAddr().String(),
 		UDPRTCPAddress: control.LocalAddr().String(),
@@ -45,6 +46,7 @@ func Listen(address string, gate Gate) (*Server, error) {
 			return newTap(media, handler.route), nil
 		},
 	}
+	handler.server = server
 	if err := server.Start(); err != nil {
 		_, _, _ = listener.Close(), media.Close(), control.Close()
 		return nil, fmt.Errorf("start the RTSP server: %w", err)
@@ -52,11 +54,15 @@ func Listen(address string, gate Gate) (*Server, error) {
 	return &Server{server: server, handler: handler}, nil
 }
 
+// AdmitReaders lets in the readers that gate accepts. Until it is called, all are refused.
+func (s *Server) AdmitReaders(gate ReadGate) { s.handler.readGate.Store(&gate) }
+
 // Port is the TCP port.
 func (s *Server) Port() int { return s.server.NetListener().Addr().(*net.TCPAddr).Port }
 
-// Close drops every publisher and waits until the ports are free.
+// Close drops every publisher and reader, and waits until the ports are free.
 func (s *Server) Close() {
 	s.handler.close()
 	s.server.Close()
+	s.handler.running.Wait()
 }

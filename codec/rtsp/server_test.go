@@ -127,10 +127,10 @@ func TestClosingEndsAStream(t *testing.T) {
 	assert.Error(t, recording.Wait())
 }
 
-func TestNobodyCanWatch(t *testing.T) {
+func TestNobodyCanWatchUntilReadersAreAdmitted(t *testing.T) {
 	server := listen(t)
 	address := PublishURL(server.hostPort, cameraName, cameraKey)
-	assert.ErrorContains(t, cameratest.Record(t, pull(t, address, "", "")).Wait(), "status 501")
+	assert.ErrorContains(t, cameratest.Record(t, pull(t, address, "", "")).Wait(), "password")
 
 	parsed, err := base.ParseURL(address + "/")
 	require.NoError(t, err)
@@ -138,7 +138,7 @@ func TestNobodyCanWatch(t *testing.T) {
 	require.NoError(t, client.Start())
 	defer client.Close()
 	_, err = client.Setup(parsed, &description.Media{Formats: []format.Format{&format.VP8{PayloadTyp: 96}}}, 0, 0)
-	assert.Equal(t, base.StatusMethodNotAllowed, statusOf(err))
+	assert.Equal(t, base.StatusUnauthorized, statusOf(err))
 }
 
 func TestPortInUse(t *testing.T) {

@@ -14,16 +14,40 @@ const (
 	assumedInterval = time.Second / 30
 )
 
-// Ticks converts a duration to RTP ticks, which wrap.
-func Ticks(d time.Duration) uint32 {
-	return uint32(int64(d/time.Second)*ClockRate + int64(d%time.Second)*ClockRate/int64(time.Second))
+// Ticks converts a duration to the RTP ticks of video, which wrap.
+func Ticks(d time.Duration) uint32 { return TicksAt(d, ClockRate) }
+
+// TicksAt is [Ticks] for a clock of any rate.
+func TicksAt(d time.Duration, rate int) uint32 {
+	fraction := (d % time.Second * time.Duration(rate)).Round(time.Second)
+	return uint32(int64(d/time.Second)*int64(rate) + int64(fraction/time.Second))
 }
 
-// clock derives a unit's times from its RTP timestamp, which is a presentation time of 32 bits.
-type clock struct {
+func duration(ticks int64, rate int) time.Duration {
+	return time.Duration(ticks/int64(rate))*time.Second + time.Duration(ticks%int64(rate))*time.Second/time.Duration(rate)
+}
+
+// counter counts ticks from a track's first timestamp, past the 32 bits at which timestamps wrap.
+type counter struct {
 	started   bool
 	timestamp uint32
 	ticks     int64
+}
+
+// at is the count at a timestamp near the latest.
+func (c *counter) at(timestamp uint32) int64 { return c.ticks + int64(int32(timestamp-c.timestamp)) }
+
+func (c *counter) advance(timestamp uint32) int64 {
+	if c.started {
+		c.ticks = c.at(timestamp)
+	}
+	c.started, c.timestamp = true, timestamp
+	return c.ticks
+}
+
+// clock derives a unit's times from its RTP timestamp, which is a presentation time.
+type clock struct {
+	counter
 
 	lastPTS, lastDTS time.Duration
 	unspent          []time.Duration // presentation times not yet used as decoding times, in order
@@ -31,11 +55,7 @@ type clock struct {
 }
 
 func (c *clock) presentation(timestamp uint32) time.Duration {
-	if c.started {
-		c.ticks += int64(int32(timestamp - c.timestamp))
-	}
-	c.started, c.timestamp = true, timestamp
-	return time.Duration(c.ticks/ClockRate)*time.Second + time.Duration(c.ticks%ClockRate)*time.Second/ClockRate
+	return duration(c.advance(timestamp), ClockRate)
 }
 
 // decoding uses the presentation times in rising order as decoding times, reorder pictures late.
