@@ -15,16 +15,17 @@ type Assignment struct {
 	Slots map[string][]Slot `json:"slots"`
 	// Paused holds the spouts back.
 	Paused bool `json:"paused,omitempty"`
+	// Trial lets the tasks run on workers that have not yet passed one. See [Worker.AttachUntried].
+	Trial bool `json:"-"`
 }
 
-// uses reports whether the worker has any task.
-func (a Assignment) uses(worker string) bool {
+// workers returns those that have any task.
+func (a Assignment) workers() map[string]bool {
+	workers := map[string]bool{}
 	for _, slots := range a.Slots {
 		for _, slot := range slots {
-			if slot.Worker == worker {
-				return true
-			}
+			workers[slot.Worker] = true
 		}
 	}
-	return false
+	return workers
 }

@@ -67,6 +67,7 @@ func (t *boltTask) execute(d delivery) {
 		t.restart(d.anchor, err)
 	case d.mark == Data:
 		t.counters.received[d.edge.index].Add(1)
+		t.counters.bytes[d.edge.index].Add(uint64(d.size))
 	case d.mark == End:
 		delete(t.groups, d.group)
 		for i := range group.routes {
@@ -136,10 +137,7 @@ func (o *Output) route(e *edge) (*route, bool) {
 			return &o.group.routes[i], true
 		}
 	}
-	job := o.task.job
-	job.worker.mu.Lock()
-	slot, ok := job.choose(e, o.task.executor.slot, job.healthy)
-	job.worker.mu.Unlock()
+	slot, ok := o.task.job.chooseHealthy(e, o.task.executor.slot)
 	if !ok || o.group == nil {
 		return &route{edge: e, slot: slot}, ok
 	}

@@ -90,6 +90,11 @@ func (d Declarer) Shuffle(from string) Declarer {
 	return d.Input(Input{From: from, Grouping: Shuffle})
 }
 
+// Deadline subscribes the bolt to a spout's default stream by [Deadline].
+func (d Declarer) Deadline(from string) Declarer {
+	return d.Input(Input{From: from, Grouping: Deadline})
+}
+
 // LocalOrShuffle subscribes the bolt to a component's default stream by [LocalOrShuffle].
 func (d Declarer) LocalOrShuffle(from string) Declarer {
 	return d.Input(Input{From: from, Grouping: LocalOrShuffle})

@@ -3,14 +3,33 @@ package pipeline
 import (
 	"slices"
 	"time"
+
+	"github.com/mobilestorm/mobilestorm/pipeline/schedule"
+)
+
+// Class says how a group is scheduled.
+type Class int
+
+const (
+	// Untimed groups follow their edge's grouping.
+	Untimed Class = iota
+	// Live groups have deadlines, and are refused with [ErrOverloaded] if they would miss them.
+	Live
+	// Replay is a live group's later attempt, which is never refused for being late.
+	Replay
+	// Background groups get the time that live ones leave, and [ErrBusy] until a task has room. Their Work needs
+	// only Tuples, and as its Deadline the laxity of the spout's whole job: the least goes first.
+	Background
 )
 
 // GroupOptions narrow the choice of task for a group.
 type GroupOptions struct {
-	// Within, if set, passes over tasks that could not finish their backlog and this group in that time,
-	// going by measured busy time and the number of Tuples that the group is expected to have.
-	Within time.Duration
-	Tuples int
+	Class Class
+	Work  schedule.Work
+	// Priority weighs a live spout's share under overload.
+	Priority int
+	// Allows, if not nil, says which workers may have the group.
+	Allows func(worker string) bool
 	// Avoid names a worker to use only if no other will do.
 	Avoid string
 	// Alone waits for a worker with no other work, and keeps it so until the group is settled.
@@ -19,29 +38,42 @@ type GroupOptions struct {
 }
 
 const (
-	// drainLease holds new work off a worker between one attempt to open a group alone and the next.
-	drainLease = 3 * idleSpoutInterval
-	// turnKept is how long a spout that was refused keeps its place without asking again.
-	turnKept = 10 * time.Second
-	forever  = 1 << 62
+	// claimLasts is how long a spout that found no room keeps its place without asking again.
+	claimLasts = 3 * idleSpoutInterval
+	forever    = 1 << 62
 )
 
-// plant chooses a task on each edge from the spout, and starts a tree.
-func (t *spoutTask) plant(id any, options GroupOptions) (*tree, error) {
+// picker chooses among the tasks that are allowed, of which none may be healthy. It holds worker.mu.
+type picker func(e *edge, slots []Slot) (Slot, error)
+
+// plant picks a task on each edge from the spout, and starts a tree.
+func (t *spoutTask) plant(id any, options GroupOptions, pick picker) (*tree, error) {
 	job := t.job
-	job.worker.mu.Lock()
-	defer job.worker.mu.Unlock()
-	planted := &tree{spout: t, anchor: newID(), id: id}
-	for _, e := range job.edges {
-		if e.from != t.component || e.Stream != DefaultStream {
-			continue
+	planted := &tree{spout: t, anchor: newID(), id: id, class: options.Class, work: options.Work}
+	if options.Class == Background {
+		planted.due = forever
+	}
+	// The spout's own code is not called under the lock.
+	choices := make([][]Slot, 0, 2)
+	for _, e := range t.edges {
+		slots := job.slots(e.to)
+		if options.Allows != nil {
+			slots = slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool { return !options.Allows(s.Worker) })
 		}
-		slot, err := t.dispatch(e, options)
+		choices = append(choices, slots)
+	}
+
+	w := job.worker
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for i, e := range t.edges {
+		slot, err := pick(e, choices[i])
 		if err != nil {
 			return nil, err
 		}
 		planted.routes = append(planted.routes, route{edge: e, slot: slot})
-		if peer := job.worker.peers[slot.Worker]; peer != nil {
+		w.record(slot.Worker).executor(slot.Executor).used = clock()
+		if peer := w.peers[slot.Worker]; peer != nil {
 			planted.peers = append(planted.peers, peer)
 		}
 	}
@@ -54,69 +86,105 @@ func (t *spoutTask) plant(id any, options GroupOptions) (*tree, error) {
 	return planted, nil
 }
 
-func (t *spoutTask) dispatch(e *edge, options GroupOptions) (Slot, error) {
+// dispatch is the [picker] for a group's only attempt.
+func (t *spoutTask) dispatch(e *edge, slots []Slot, options GroupOptions) (Slot, error) {
 	job := t.job
 	if options.Alone {
-		return job.idleSlot(e)
+		return job.idleSlot(e, slots)
 	}
-	usable := job.healthy
-	if options.Within > 0 {
-		usable = t.inTime(e, options)
+	slots = job.healthyOf(slots)
+	if options.Avoid != "" && len(without(slots, options.Avoid)) > 0 {
+		slots = without(slots, options.Avoid)
 	}
-	slot, ok := job.choose(e, t.slot(), func(s Slot) bool { return s.Worker != options.Avoid && usable(s) })
-	if !ok {
-		slot, ok = job.choose(e, t.slot(), usable)
+	if options.Class == Live {
+		t.source.Offer(options.Work, options.Priority, clock())
 	}
-	switch {
-	case ok:
-		t.admitted, t.refused = clock(), 0
-		return slot, nil
-	case slices.ContainsFunc(job.slots(e.to), job.healthy):
-		t.refused, t.wanted = clock(), time.Duration(options.Tuples)*t.cost
-		return Slot{}, ErrOverloaded
-	default:
+	if len(slots) == 0 {
 		return Slot{}, ErrNoTask
 	}
+
+	choose := schedule.InTurn
+	if e.Grouping == Deadline {
+		choose = schedule.ByDeadline
+	}
+	switch options.Class {
+	case Live:
+		chosen, verdict := t.source.Admit(job.worker.survey(slots, nil), t.rivals(), choose, clock())
+		if verdict == schedule.Shed {
+			return Slot{}, ErrOverloaded
+		}
+		return slots[chosen], nil
+	case Replay:
+		return slots[choose(&t.source, options.Work, job.worker.survey(slots, nil))], nil
+	case Background:
+		return t.backgroundSlot(slots, options.Work)
+	default:
+		slot, _ := job.choose(e, t.slot(), slots)
+		return slot, nil
+	}
 }
 
-// inTime picks the tasks that could finish a group within its time. Room is left for the spouts that were
-// refused and have waited longer than this one, so that under overload they all take turns.
-func (t *spoutTask) inTime(e *edge, options GroupOptions) func(Slot) bool {
-	backlog, owed := t.job.worker.backlog(), map[Slot]time.Duration{}
+// backgroundSlot leaves alone the tasks that a spout with less laxity is waiting for.
+func (t *spoutTask) backgroundSlot(slots []Slot, work schedule.Work) (Slot, error) {
+	now := clock()
+	t.claim = claim{slots: slots, latestStart: now + work.Deadline, until: now + claimLasts}
+	free := slices.Clone(slots)
 	for job := range t.job.worker.jobs {
 		for _, other := range job.spouts {
-			if other.refused == 0 || other.admitted >= t.admitted || clock()-other.refused > turnKept {
-				continue
-			}
-			for _, slot := range t.job.slots(e.to) {
-				if job.assignment.Load().uses(slot.Worker) {
-					owed[slot] += other.wanted / time.Duration(len(t.job.slots(e.to)))
-				}
+			if other.claim.until > now && other.claim.latestStart < t.claim.latestStart {
+				free = slices.DeleteFunc(free, func(s Slot) bool { return slices.Contains(other.claim.slots, s) })
 			}
 		}
 	}
-	own := time.Duration(options.Tuples) * t.cost
-	return func(s Slot) bool {
-		// An idle task always gets the group, or a cost that was once too high would never be measured again.
-		return t.job.healthy(s) && (backlog[s] == 0 || backlog[s]+owed[s]+own <= options.Within)
+	if chosen := t.source.Background(work.Tuples, t.job.worker.survey(free, nil)); chosen != schedule.None {
+		return free[chosen], nil
 	}
+	return Slot{}, ErrBusy
 }
 
-// backlog is the work that each slot has yet to do for this home, over all its topologies.
-func (w *Worker) backlog() map[Slot]time.Duration {
-	backlog := map[Slot]time.Duration{}
-	for job := range w.jobs {
-		for _, tree := range job.trees {
-			for _, way := range tree.routes {
-				backlog[way.slot] += time.Duration(max(tree.tuples, 0)) * tree.spout.cost
+// claim is a background spout's place in the queue for some tasks.
+type claim struct {
+	slots              []Slot
+	latestStart, until time.Duration
+}
+
+// hedge is the [picker] for a second attempt beside the first.
+func (t *spoutTask) hedge(first *tree, slots []Slot, work schedule.Work) (Slot, error) {
+	w := t.job.worker
+	if t.job.trees[first.anchor] != first {
+		return Slot{}, ErrBusy
+	}
+	slots = without(t.job.healthyOf(slots), first.routes[0].slot.Worker)
+	var chosen int
+	if first.class == Background {
+		chosen = t.source.Overtake(work.Tuples, w.attempt(first), w.survey(slots, nil))
+	} else {
+		chosen = t.source.Hedge(work, w.survey(slots, nil))
+	}
+	if chosen == schedule.None {
+		return Slot{}, ErrBusy
+	}
+	return slots[chosen], nil
+}
+
+func without(slots []Slot, worker string) []Slot {
+	return slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool { return s.Worker == worker })
+}
+
+// rivals returns the other spouts whose topologies share a worker with this one's.
+func (t *spoutTask) rivals() (rivals []*schedule.Source) {
+	for job := range t.job.worker.jobs {
+		for _, other := range job.spouts {
+			if other != t && job.sharesWorkerWith(t.job) {
+				rivals = append(rivals, &other.source)
 			}
 		}
 	}
-	return backlog
+	return rivals
 }
 
 // idleSlot finds a task whose worker has no tree at all. Failing that, it lets the least busy one drain.
-func (j *Job) idleSlot(e *edge) (Slot, error) {
+func (j *Job) idleSlot(e *edge, slots []Slot) (Slot, error) {
 	trees := map[*Peer]int{}
 	for job := range j.worker.jobs {
 		for _, tree := range job.trees {
@@ -126,20 +194,20 @@ func (j *Job) idleSlot(e *edge) (Slot, error) {
 		}
 	}
 	var leastBusy *Peer
-	slot, ok := e.deal(j.slots(e.to), func(s Slot) bool {
+	idle := slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool {
 		peer := j.worker.peers[s.Worker]
-		if peer == nil || peer.suspect {
-			return s.Worker == j.homeName
+		if peer == nil || peer.suspect || peer.untried {
+			return s.Worker != j.homeName
 		}
 		if leastBusy == nil || trees[peer] < trees[leastBusy] {
 			leastBusy = peer
 		}
-		return trees[peer] == 0
+		return trees[peer] > 0
 	})
-	if ok {
+	if slot, ok := e.deal(idle); ok {
 		return slot, nil
 	}
-	if lease := time.Now().Add(drainLease); leastBusy != nil && leastBusy.reservedUntil.Before(lease) {
+	if lease := time.Now().Add(claimLasts); leastBusy != nil && leastBusy.reservedUntil.Before(lease) {
 		leastBusy.reservedUntil = lease
 	}
 	return Slot{}, ErrNoTask

@@ -19,6 +19,7 @@ var (
 var (
 	ErrNoTask     = errors.New("no node is available")
 	ErrOverloaded = errors.New("no node can finish it in time")
+	ErrBusy       = errors.New("no node has room for it yet")
 )
 
 // TaskError is the failure or panic of a component's own code.

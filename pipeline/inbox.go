@@ -11,7 +11,7 @@ const (
 	maxQueuedBytes  = 256 << 20
 )
 
-// inbox is an executor's bounded queue.
+// inbox is an executor's bounded queue. Tuples that have deadlines are kept in their order.
 type inbox struct {
 	mu      sync.Mutex
 	changed sync.Cond
@@ -43,10 +43,19 @@ func (in *inbox) push(d delivery) bool {
 	if in.head > len(in.queue)/2 {
 		in.queue, in.head = slices.Delete(in.queue, 0, in.head), 0
 	}
-	in.queue = append(in.queue, d)
+	at := len(in.queue)
+	for at > in.head && d.overtakes(in.queue[at-1]) {
+		at--
+	}
+	in.queue = slices.Insert(in.queue, at, d)
 	in.bytes += d.size
 	in.changed.Signal()
 	return true
+}
+
+// overtakes reports whether a tuple goes before one that came earlier. A group keeps its order.
+func (d delivery) overtakes(earlier delivery) bool {
+	return d.due != 0 && d.due < earlier.due && d.group != earlier.group
 }
 
 // purge spares a slow executor the backlog of a group that has been given up.

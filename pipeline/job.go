@@ -31,6 +31,9 @@ type Job struct {
 	trees         map[uint64]*tree
 	// informed holds the peers that have been sent the topology. No other may send or get its tuples.
 	informed map[*Peer]struct{}
+	// workers are those that the assignment uses, and news is the message that tells of it.
+	workers map[string]bool
+	news    []byte
 }
 
 // edge is one input of one bolt.
@@ -86,7 +89,9 @@ func (j *Job) Done() <-chan struct{} { return j.done }
 // Reassign moves tasks without a pause. A task that loses its slot first finishes the groups it has.
 func (j *Job) Reassign(assignment Assignment) {
 	w := j.worker
+	workers, news := assignment.workers(), encodeJSON(assignMessage{j.homeName, j.topology, assignment})
 	w.mu.Lock()
+	j.workers, j.news = workers, news
 	// Peers are told under the lock that routing takes, so no tuple can overtake the news.
 	j.assignment.Store(&assignment)
 	for _, peer := range w.peers {
@@ -99,11 +104,19 @@ func (j *Job) Reassign(assignment Assignment) {
 
 // inform sends the topology and its assignment to a peer that has or had tasks in it.
 func (j *Job) inform(peer *Peer) {
-	assignment := j.assignment.Load()
-	if _, informed := j.informed[peer]; informed || assignment.uses(peer.name) {
+	if _, informed := j.informed[peer]; informed || j.workers[peer.name] {
 		j.informed[peer], peer.jobs[j.id] = struct{}{}, j
-		peer.sendJSON(kindAssign, j.id, assignMessage{j.homeName, j.topology, *assignment})
+		peer.sendBody(kindAssign, j.id, j.news)
 	}
+}
+
+func (j *Job) sharesWorkerWith(other *Job) bool {
+	for worker := range j.workers {
+		if other.workers[worker] {
+			return true
+		}
+	}
+	return false
 }
 
 // Stop ends the job on every worker. Home bolts first finish what is in their queues.

@@ -20,7 +20,7 @@ const (
 
 const (
 	messageHeadSize = 1 + 8
-	tupleHeadSize   = 3*8 + 4 + 2*2 + 3
+	tupleHeadSize   = 3*8 + 4 + 2*2 + 3 + 8
 	ackSize         = 5 * 8
 )
 
@@ -63,7 +63,13 @@ func appendTuple(buffer []byte, d delivery) []byte {
 	if d.opens {
 		opens = 1
 	}
-	return append(append(buffer, byte(d.mark), opens, byte(len(d.slot.Worker))), d.slot.Worker...)
+	buffer = append(buffer, byte(d.mark), opens, byte(len(d.slot.Worker)))
+	// Clocks differ, so a deadline travels as the time that is left. The odd bit tells that from none.
+	var left time.Duration
+	if d.due != 0 {
+		left = (d.due - clock()) | 1
+	}
+	return append(order.AppendUint64(buffer, uint64(left)), d.slot.Worker...)
 }
 
 func parseTuple(job *Job, body []byte) (delivery, error) {
@@ -77,6 +83,9 @@ func parseTuple(job *Job, body []byte) (delivery, error) {
 	edge, payloadAt := int(order.Uint16(body[28:])), tupleHeadSize+int(body[34])
 	if edge >= len(job.edges) || payloadAt > len(body) || d.mark > Abort || d.mark != Data && d.group == 0 {
 		return delivery{}, errMalformed
+	}
+	if left := time.Duration(order.Uint64(body[35:])); left != 0 {
+		d.due = clock() + left
 	}
 	d.edge = job.edges[edge]
 	d.slot = Slot{job.worker.name, int(int16(order.Uint16(body[30:])))}

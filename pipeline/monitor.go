@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"maps"
 	"time"
 )
 
@@ -11,6 +12,8 @@ const (
 	// LostAfter is how long a worker may go without an answer, or without progress, before it is given up.
 	LostAfter  = 10 * time.Second
 	sweepEvery = 25
+	// A worker that has had no tasks for a while gets only every fifth probe, which spares its radio.
+	idleProbeEvery = 5
 )
 
 // Health is what a home knows of a peer.
@@ -47,7 +50,7 @@ func (w *Worker) monitor(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		for _, changed := range w.check() {
+		for _, changed := range w.check(tick) {
 			changed.onHealth()
 		}
 		if tick%sweepEvery == 0 {
@@ -57,7 +60,7 @@ func (w *Worker) monitor(ctx context.Context) {
 }
 
 // check probes the peers, fails the trees that will not finish, and returns the peers whose state changed.
-func (w *Worker) check() (changed []*Peer) {
+func (w *Worker) check(tick int) (changed []*Peer) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, peer := range w.peers {
@@ -69,10 +72,14 @@ func (w *Worker) check() (changed []*Peer) {
 		}
 		if peer.health() != before {
 			changed = append(changed, peer)
+			peer.noteSuspicion()
 		}
-		peer.unanswered++
-		peer.sendJSON(kindProbe, 0, clock())
+		if !peer.idle() || tick%idleProbeEvery == 0 {
+			peer.unanswered++
+			peer.sendJSON(kindProbe, 0, clock())
+		}
 	}
+	maps.DeleteFunc(w.records, func(_ string, r *record) bool { return r.Forgotten(clock()) })
 	for job := range w.jobs {
 		job.expireTrees()
 		for peer := range job.informed {
@@ -82,4 +89,24 @@ func (w *Worker) check() (changed []*Peer) {
 		}
 	}
 	return changed
+}
+
+func (p *Peer) noteSuspicion() {
+	switch record := p.worker.record(p.name); {
+	case p.untried:
+	case p.suspect:
+		record.SetDown(true, clock()-suspectAfter)
+	default:
+		record.SetDown(false, clock())
+	}
+}
+
+func (p *Peer) idle() bool {
+	for _, job := range p.jobs {
+		if job.workers[p.name] {
+			p.needed = clock()
+			break
+		}
+	}
+	return !p.suspect && clock()-p.needed > LostAfter
 }

@@ -28,7 +28,10 @@ type Peer struct {
 	head    []byte
 
 	// worker.mu guards the rest.
-	jobs          map[uint64]*Job
+	jobs    map[uint64]*Job
+	untried bool
+	// needed is the clock when it last had tasks.
+	needed        time.Duration
 	suspect       bool
 	stalled       bool
 	unanswered    int
@@ -41,7 +44,14 @@ type Peer struct {
 // Attach gives a home a worker to put tasks on, under the name that assignments use for it.
 // onHealth is called, and must not block, when the peer's [Peer.Health] changes state.
 func (w *Worker) Attach(name string, link Link, onHealth func()) *Peer {
-	peer := &Peer{worker: w, name: name, link: link, jobs: map[uint64]*Job{}, onHealth: onHealth}
+	peer := w.AttachUntried(name, link, onHealth)
+	peer.Pass(0)
+	return peer
+}
+
+// AttachUntried is Attach for a worker that gets only the tuples of an [Assignment.Trial] until [Peer.Pass].
+func (w *Worker) AttachUntried(name string, link Link, onHealth func()) *Peer {
+	peer := &Peer{worker: w, name: name, link: link, jobs: map[uint64]*Job{}, untried: true, onHealth: onHealth}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if earlier := w.peers[name]; earlier != nil {
@@ -51,10 +61,22 @@ func (w *Worker) Attach(name string, link Link, onHealth func()) *Peer {
 	for job := range w.jobs {
 		if job.homePeer == nil {
 			job.inform(peer)
-			job.wake()
 		}
 	}
 	return peer
+}
+
+// Pass ends a peer's trial, with the speed that one of its executors showed, or zero if that is not known.
+func (p *Peer) Pass(speed float64) {
+	p.worker.mu.Lock()
+	defer p.worker.mu.Unlock()
+	record := p.worker.record(p.name)
+	record.Calibrate(speed)
+	record.SetDown(false, clock())
+	p.untried = false
+	for _, job := range p.jobs {
+		job.wake()
+	}
 }
 
 // Serve lets the home at the far end of a link run tasks on this worker.
@@ -79,6 +101,7 @@ func (p *Peer) detach(cause error) {
 		return
 	}
 	delete(p.worker.peers, p.name)
+	p.worker.record(p.name).SetDown(true, clock())
 	for _, job := range p.jobs {
 		delete(job.informed, p)
 		job.failTreesOn(p, cause, func(*tree) bool { return true })
@@ -103,9 +126,17 @@ func (p *Peer) sendAck(job, anchor uint64, change progress) {
 }
 
 func (p *Peer) sendJSON(kind byte, job uint64, message any) {
+	p.sendBody(kind, job, encodeJSON(message))
+}
+
+func (p *Peer) sendBody(kind byte, job uint64, body []byte) {
+	p.send(func(head []byte) []byte { return appendHead(head, kind, job) }, body)
+}
+
+func encodeJSON(message any) []byte {
 	body, err := json.Marshal(message)
 	if err != nil {
 		panic(err) // Messages hold only plain data, and a Config that Validate has checked.
 	}
-	p.send(func(head []byte) []byte { return appendHead(head, kind, job) }, body)
+	return body
 }

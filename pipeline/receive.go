@@ -112,7 +112,9 @@ func (p *Peer) answerProbe(body []byte) error {
 	}
 	p.worker.mu.Lock()
 	for id, job := range p.jobs {
-		report.Tasks[id] = job.ledger.take(job)
+		if tasks := job.ledger.take(job); len(tasks) > 0 {
+			report.Tasks[id] = tasks
+		}
 	}
 	p.worker.mu.Unlock()
 	p.sendJSON(kindReport, 0, report)

@@ -43,7 +43,7 @@ func FuzzReceive(f *testing.F) {
 		require.NoError(t, err)
 		again, err := parseTuple(job, appendTuple(nil, d))
 		require.NoError(t, err)
-		again.payload = d.payload
+		again.payload, again.due = d.payload, d.due
 		require.Equal(t, d, again)
 	})
 }

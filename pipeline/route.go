@@ -26,7 +26,9 @@ type delivery struct {
 	group  uint64
 	mark   Mark
 	// opens marks a group's first tuple, so that a task can tell a new group from the rest of a lost one.
-	opens   bool
+	opens bool
+	// due is the clock by which it should be done, and zero if it has no deadline.
+	due     time.Duration
 	size    int
 	payload any
 }
@@ -40,31 +42,44 @@ func (r *route) next(job *Job, anchor uint64, mark Mark, payload any) delivery {
 	return d
 }
 
-// choose applies an edge's grouping among the usable tasks.
-func (j *Job) choose(e *edge, sender Slot, usable func(Slot) bool) (Slot, bool) {
-	if e.Together {
-		return sender, true
-	}
-	slots := j.slots(e.to)
+// choose applies an edge's grouping among some of its tasks.
+func (j *Job) choose(e *edge, sender Slot, slots []Slot) (Slot, bool) {
 	if e.Grouping == LocalOrShuffle {
 		if slices.Contains(slots, sender) {
 			return sender, true
 		}
-		if slot, ok := e.deal(slots, func(s Slot) bool { return s.Worker == sender.Worker }); ok {
+		if slot, ok := e.deal(slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool { return s.Worker != sender.Worker })); ok {
 			return slot, true
 		}
 	}
-	return e.deal(slots, usable)
+	return e.deal(slots)
 }
 
-// deal returns the next usable slot in turn.
-func (e *edge) deal(slots []Slot, usable func(Slot) bool) (Slot, bool) {
-	for range slots {
-		if slot := slots[e.turn.Add(1)%uint64(len(slots))]; usable(slot) {
-			return slot, true
-		}
+// chooseHealthy is choose among all the tasks that can take work.
+func (j *Job) chooseHealthy(e *edge, sender Slot) (Slot, bool) {
+	if e.Together {
+		return sender, true
 	}
-	return Slot{}, false
+	j.worker.mu.Lock()
+	defer j.worker.mu.Unlock()
+	return j.choose(e, sender, j.healthyOf(j.slots(e.to)))
+}
+
+// deal returns the next slot in turn.
+func (e *edge) deal(slots []Slot) (Slot, bool) {
+	if len(slots) == 0 {
+		return Slot{}, false
+	}
+	return slots[e.turn.Add(1)%uint64(len(slots))], true
+}
+
+// healthyOf returns the slots themselves if all are healthy.
+func (j *Job) healthyOf(slots []Slot) []Slot {
+	unhealthy := func(s Slot) bool { return !j.healthy(s) }
+	if !slices.ContainsFunc(slots, unhealthy) {
+		return slots
+	}
+	return slices.DeleteFunc(slices.Clone(slots), unhealthy)
 }
 
 // healthy reports whether a slot can take new work. Only the home knows, and it holds worker.mu to ask.
@@ -73,7 +88,7 @@ func (j *Job) healthy(slot Slot) bool {
 		return true
 	}
 	peer := j.worker.peers[slot.Worker]
-	return peer != nil && !peer.suspect && time.Now().After(peer.reservedUntil)
+	return peer != nil && !peer.suspect && (!peer.untried || j.assignment.Load().Trial) && time.Now().After(peer.reservedUntil)
 }
 
 // send hands a tuple to its task's queue or to a link, and never waits. It takes over the payload.

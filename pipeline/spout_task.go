@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"time"
+
+	"github.com/mobilestorm/mobilestorm/pipeline/schedule"
 )
 
 const (
@@ -21,6 +23,8 @@ type spoutTask struct {
 	factory   SpoutFactory
 	counters  *counters
 	out       *SpoutOutput
+	// edges are those of its default stream.
+	edges []*edge
 	// spout is nil at first, and after a failure.
 	spout Spout
 
@@ -28,16 +32,18 @@ type spoutTask struct {
 	pending progress
 	open    int
 	settled []*tree
-	// cost is the busy time, over all bolts, that one of its tuples has lately caused.
-	cost time.Duration
-	// admitted and refused are the clock when it last got a task and, if it has since been refused one,
-	// when that was. wanted is the work that it then had.
-	admitted, refused, wanted time.Duration
+	source  schedule.Source
+	claim   claim
 }
 
 func newSpoutTask(job *Job, component int, factory SpoutFactory) *spoutTask {
 	t := &spoutTask{job: job, component: component, factory: factory}
 	t.counters = job.ledger.countersFor(job, component, t.slot())
+	for _, e := range job.edges {
+		if e.from == component && e.Stream == DefaultStream {
+			t.edges = append(t.edges, e)
+		}
+	}
 	t.out = &SpoutOutput{task: t, wake: make(chan struct{}, 1)}
 	return t
 }
@@ -140,14 +146,4 @@ func (t *spoutTask) drained() bool {
 
 func (t *spoutTask) full() bool {
 	return t.pending.tuples >= cmp.Or(t.job.topology.MaxPending, defaultMaxPending) || t.pending.bytes >= maxPendingBytes
-}
-
-// learnCost follows a fall quickly and a rise slowly, since a worker's first tuples are slow only once.
-func (t *spoutTask) learnCost(completed *tree) {
-	cost := completed.busy / time.Duration(max(completed.emitted, 1))
-	if cost < t.cost {
-		t.cost += (cost - t.cost) / 2
-	} else {
-		t.cost += (cost - t.cost) / 4
-	}
 }

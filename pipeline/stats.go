@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,8 @@ type TaskStats struct {
 	Slot      Slot   `json:"slot"`
 	// Received counts the tuples that it processed, by the component that emitted them.
 	Received map[string]uint64 `json:"received,omitempty"`
+	// Bytes is their size.
+	Bytes    map[string]uint64 `json:"bytes,omitempty"`
 	Emitted  uint64            `json:"emitted,omitempty"`
 	Failures uint64            `json:"failures,omitempty"`
 	Busy     time.Duration     `json:"busy,omitempty"`
@@ -24,8 +27,8 @@ func (j *Job) Stats() []TaskStats {
 }
 
 type counters struct {
-	// received is indexed by edge.
-	received                []atomic.Uint64
+	// These two are indexed by edge.
+	received, bytes         []atomic.Uint64
 	emitted, failures, busy atomic.Uint64
 }
 
@@ -48,7 +51,7 @@ func (l *ledger) countersFor(job *Job, component int, slot Slot) *counters {
 	}
 	id := taskID{component, slot}
 	if l.tasks[id] == nil {
-		l.tasks[id] = &counters{received: make([]atomic.Uint64, len(job.edges))}
+		l.tasks[id] = &counters{received: make([]atomic.Uint64, len(job.edges)), bytes: make([]atomic.Uint64, len(job.edges))}
 	}
 	return l.tasks[id]
 }
@@ -59,12 +62,14 @@ func (l *ledger) read(job *Job, value func(*atomic.Uint64) uint64) []TaskStats {
 	all := make([]TaskStats, 0, len(l.tasks))
 	for id, c := range l.tasks {
 		stats := TaskStats{
-			Component: job.topology.Components[id.component].Name, Slot: id.slot, Received: map[string]uint64{},
+			Component: job.topology.Components[id.component].Name, Slot: id.slot,
+			Received: map[string]uint64{}, Bytes: map[string]uint64{},
 			Emitted: value(&c.emitted), Failures: value(&c.failures), Busy: time.Duration(value(&c.busy)),
 		}
 		for _, e := range job.edges {
 			if e.to == id.component {
 				stats.Received[e.From] += value(&c.received[e.index])
+				stats.Bytes[e.From] += value(&c.bytes[e.index])
 			}
 		}
 		all = append(all, stats)
@@ -72,9 +77,16 @@ func (l *ledger) read(job *Job, value func(*atomic.Uint64) uint64) []TaskStats {
 	return all
 }
 
-// take returns what has been counted since the last take.
+// take returns what has been counted since the last take, for the tasks that have done anything.
 func (l *ledger) take(job *Job) []TaskStats {
-	return l.read(job, func(counter *atomic.Uint64) uint64 { return counter.Swap(0) })
+	taken := l.read(job, func(counter *atomic.Uint64) uint64 { return counter.Swap(0) })
+	return slices.DeleteFunc(taken, func(task TaskStats) bool {
+		var received uint64
+		for _, tuples := range task.Received {
+			received += tuples
+		}
+		return task.Busy == 0 && received+task.Emitted+task.Failures == 0
+	})
 }
 
 // add counts what another worker took.
@@ -90,7 +102,9 @@ func (l *ledger) add(job *Job, stats TaskStats) {
 	for _, e := range job.edges {
 		if e.to == component {
 			c.received[e.index].Add(stats.Received[e.From])
+			c.bytes[e.index].Add(stats.Bytes[e.From])
 			delete(stats.Received, e.From)
+			delete(stats.Bytes, e.From)
 		}
 	}
 }

@@ -14,9 +14,14 @@ type Grouping string
 const (
 	// Shuffle deals tuples to the tasks in turn, so that each gets an equal share.
 	Shuffle Grouping = "shuffle"
+	// Deadline gives each of a spout's live groups to a task that will finish it in time, going by measured speeds,
+	// links, queues and failures. Other tuples are shuffled.
+	Deadline Grouping = "deadline"
 	// LocalOrShuffle prefers a task on the sender's executor, then those on its worker, and else shuffles.
 	LocalOrShuffle Grouping = "local-or-shuffle"
 )
+
+var groupings = []Grouping{Shuffle, LocalOrShuffle, Deadline}
 
 // DefaultStream is the stream that a component emits on unless it names another.
 const DefaultStream = ""
@@ -110,8 +115,8 @@ func (t Topology) validateComponent(i int) error {
 			return fmt.Errorf("its input %q does not exist", input.From)
 		case from >= i:
 			return fmt.Errorf("its input %q does not come before it, which could make a cycle", input.From)
-		case input.Grouping != Shuffle && input.Grouping != LocalOrShuffle:
-			return fmt.Errorf("grouping %q is neither %q nor %q", input.Grouping, Shuffle, LocalOrShuffle)
+		case !slices.Contains(groupings, input.Grouping):
+			return fmt.Errorf("grouping %q is not one of %q", input.Grouping, groupings)
 		case input.Together && (component.Home || t.Components[from].Home || input.From != leader):
 			return fmt.Errorf("it cannot be together with %q: that takes one pair of bolts, neither at home", input.From)
 		}

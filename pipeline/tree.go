@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/mobilestorm/mobilestorm/pipeline/schedule"
 )
 
 // tree is a spout's tuple or group with all that came of it. As in Storm, the id of each tuple is XORed in
@@ -13,6 +15,10 @@ type tree struct {
 	spout  *spoutTask
 	anchor uint64
 	id     any
+	class  Class
+	work   schedule.Work
+	// due is that of the next tuple, and belongs to the spout.
+	due time.Duration
 	// routes are those of the spout's own tuples.
 	routes []route
 	// peers are the workers that any of its tuples went to.
@@ -47,6 +53,10 @@ func (p *progress) merge(other progress) {
 	p.busy += other.busy
 }
 
+// BackgroundWindow is how many tuples of a background group a spout should keep pending: enough that the executor
+// never waits, and few enough that live tuples do not queue behind them on the link. The spout is woken at half.
+const BackgroundWindow = 32
+
 // acknowledge tells the home that a tuple has been processed.
 func (j *Job) acknowledge(anchor uint64, change progress) {
 	if j.homePeer != nil {
@@ -63,10 +73,13 @@ func (j *Job) acknowledge(anchor uint64, change progress) {
 	tree.merge(change)
 	tree.spout.pending.merge(change)
 	tree.moved = clock()
+	slot := tree.routes[0].slot
+	record := j.worker.record(slot.Worker)
+	record.executor(slot.Executor).moved = tree.moved
 	if tree.sealed && tree.xor == 0 {
-		tree.spout.learnCost(tree)
+		tree.spout.source.Learn(&record.Node, tree.busy/time.Duration(max(tree.emitted, 1)), tree.moved)
 		j.settle(tree, nil)
-	} else if wasFull && !tree.spout.full() {
+	} else if wasFull && !tree.spout.full() || tree.class == Background && tree.tuples <= BackgroundWindow/2 {
 		tree.spout.out.Wake()
 	}
 }
@@ -116,7 +129,7 @@ func (j *Job) failTreesOn(peer *Peer, cause error, picked func(*tree) bool) {
 
 // movable reports whether a replay of the tree would find a healthy task.
 func (j *Job) movable(t *tree) bool {
-	return !slices.ContainsFunc(t.routes, func(r route) bool { return !slices.ContainsFunc(j.slots(r.edge.to), j.healthy) })
+	return !slices.ContainsFunc(t.routes, func(r route) bool { return len(j.healthyOf(j.slots(r.edge.to))) == 0 })
 }
 
 func (j *Job) expireTrees() {

@@ -18,16 +18,20 @@ type Worker struct {
 	running   sync.WaitGroup
 
 	// mu guards these maps, the state of each peer, and the trees of every job whose home this is.
-	mu    sync.Mutex
-	jobs  map[*Job]struct{}
-	peers map[string]*Peer
+	mu      sync.Mutex
+	jobs    map[*Job]struct{}
+	peers   map[string]*Peer
+	records map[string]*record
 }
 
 // NewWorker starts a worker whose executors can run the given kinds of bolt.
 // A worker that is only a home needs neither.
 func NewWorker(name string, executors int, bolts map[string]BoltFactory) *Worker {
 	ctx, stop := context.WithCancel(context.Background())
-	w := &Worker{name: name, bolts: bolts, stop: stop, jobs: map[*Job]struct{}{}, peers: map[string]*Peer{}}
+	w := &Worker{
+		name: name, bolts: bolts, stop: stop,
+		jobs: map[*Job]struct{}{}, peers: map[string]*Peer{}, records: map[string]*record{},
+	}
 	for index := range executors {
 		w.executors = append(w.executors, startExecutor(Slot{name, index}))
 	}
@@ -80,4 +84,4 @@ func (w *Worker) sweep() {
 }
 
 // newID is never zero, and random so that the XOR of a set of them is zero only when each comes twice.
-func newID() uint64 { return rand.Uint64() | 1 } //nolint:gosec // Not a secret.
+func newID() uint64 { return rand.Uint64() | 1 }

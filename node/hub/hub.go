@@ -2,6 +2,7 @@
 package hub
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ const (
 type Host interface {
 	// Admit decides on a node that speaks this protocol. An error that is no [*node.Refusal] is temporary.
 	Admit(id string, hello node.Hello) error
+	// Try checks a node's new worker, which has no other work yet, and returns the speed of one executor.
+	// An error dismisses the node, as for Admit.
+	Try(ctx context.Context, n Node) (speed float64, err error)
 	// Changed is called, one call at a time, whenever a node's state changes. It must not block
 	// or call the hub.
 	Changed(Node, Change)
@@ -35,7 +39,7 @@ type Node struct {
 	ID string
 	node.Hello
 	Health node.Health
-	// Working is false while its worker is down, or suspect.
+	// Working is false while its worker is down, on trial or suspect.
 	Working bool
 	// Resting is why the node has stopped its worker, in its own words.
 	Resting   string
@@ -59,6 +63,7 @@ const (
 	Recovered
 	Crashed
 	Rested
+	Unfit
 	Left
 	Lost
 )
@@ -87,11 +92,7 @@ func (h *Hub) Serve(stream io.ReadWriteCloser, id string) {
 	hello, err := h.admit(conn, id)
 	timeout.Stop()
 	if err != nil {
-		refusal, lasting := errors.AsType[*node.Refusal](err)
-		if !lasting {
-			refusal = &node.Refusal{Reason: err.Error(), Temporary: true}
-		}
-		conn.Channel(node.ControlChannel).SendJSON(node.Control{Refusal: refusal})
+		conn.Channel(node.ControlChannel).SendJSON(node.Control{Refusal: refusalFor(err)})
 		return
 	}
 	conn.SetLimit(link.MaxMessage)
@@ -99,6 +100,13 @@ func (h *Hub) Serve(stream io.ReadWriteCloser, id string) {
 	if s := h.open(conn, Node{ID: id, Hello: hello}); s != nil {
 		s.run()
 	}
+}
+
+func refusalFor(err error) *node.Refusal {
+	if refusal, ok := errors.AsType[*node.Refusal](err); ok {
+		return refusal
+	}
+	return &node.Refusal{Reason: err.Error(), Temporary: true}
 }
 
 func (h *Hub) admit(conn *link.Conn, id string) (hello node.Hello, err error) {
@@ -182,8 +190,7 @@ func (h *Hub) Dismiss(id string, refusal *node.Refusal) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if s := h.sessions[id]; s != nil {
-		s.end(errLeft)
-		s.tell(node.Control{Refusal: refusal})
+		s.dismiss(refusal)
 	}
 }
 

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"context"
 	"errors"
 	"io"
 
@@ -11,7 +12,7 @@ import (
 
 var errLeft = errors.New("it left")
 
-// session is one link of one node. hub.mu guards info, duty and peer.
+// session is one link of one node. hub.mu guards what changes.
 type session struct {
 	hub  *Hub
 	conn *link.Conn
@@ -19,6 +20,8 @@ type session struct {
 	duty node.Duty
 	// peer is nil while the node has no worker.
 	peer *pipeline.Peer
+	// endTrial is nil unless the worker is on trial.
+	endTrial context.CancelFunc
 }
 
 func (s *session) tell(control node.Control) { s.conn.Channel(node.ControlChannel).SendJSON(control) }
@@ -60,13 +63,40 @@ func (s *session) control(control node.Control) error {
 		s.report(false, Change{Kind: Rested})
 	case control.WorkerUp:
 		s.info.Resting = ""
-		s.peer = s.hub.home.Attach(s.info.ID, s.conn.Channel(node.PipelineChannel), s.healthChanged)
-		s.report(true, Change{Kind: Ready})
+		s.detach(pipeline.ErrWorkerLost)
+		s.peer = s.hub.home.AttachUntried(s.info.ID, s.conn.Channel(node.PipelineChannel), s.healthChanged)
+		s.startTrial()
 	case control.WorkerDown != "":
 		s.detach(pipeline.ErrWorkerCrashed)
 		s.report(false, Change{Crashed, errors.New(control.WorkerDown)})
 	}
 	return nil
+}
+
+func (s *session) startTrial() {
+	ctx, end := context.WithCancel(context.Background())
+	s.endTrial = end
+	go func(info Node) {
+		defer end()
+		speed, err := s.hub.host.Try(ctx, info)
+		s.hub.mu.Lock()
+		defer s.hub.mu.Unlock()
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			s.report(false, Change{Unfit, err})
+			s.dismiss(refusalFor(err))
+		default:
+			s.endTrial = nil
+			s.peer.Pass(speed)
+			s.report(true, Change{Kind: Ready})
+		}
+	}(s.info)
+}
+
+func (s *session) dismiss(refusal *node.Refusal) {
+	s.end(errLeft)
+	s.tell(node.Control{Refusal: refusal})
 }
 
 func (s *session) healthChanged() {
@@ -79,6 +109,7 @@ func (s *session) healthChanged() {
 	case health.Lost:
 		// If the supervisor is as dead as its worker, the link's own patience runs out about now.
 		s.tell(node.Control{RestartWorker: true})
+	case s.endTrial != nil:
 	case health.Suspect && s.info.Working:
 		s.report(false, Change{Kind: Suspect})
 	case !health.Suspect && !s.info.Working:
@@ -92,10 +123,13 @@ func (s *session) report(working bool, change Change) {
 }
 
 func (s *session) detach(cause error) {
+	if s.endTrial != nil {
+		s.endTrial()
+	}
 	if s.peer != nil {
 		s.peer.Close(cause)
-		s.peer = nil
 	}
+	s.peer, s.endTrial = nil, nil
 }
 
 func (s *session) end(cause error) {

@@ -1,6 +1,7 @@
 package video
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,10 +11,19 @@ import (
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
 
+// ErrTooLongToReplay means that an attempt failed after the start of its GOP had been let go of.
+var ErrTooLongToReplay = errors.New("it is too long to replay")
+
 // distributor is the part of the GOPDistributor that files and cameras share. It chooses a task at each
 // keyframe, streams the GOP's units there as they come, and replays the GOP elsewhere if that fails.
 type distributor struct {
 	settings facedetect.Settings
+	// allows is as in [Policy].
+	allows func(worker, codec string) bool
+	// allowance, if not zero, is how long after its arrival a unit is due.
+	allowance time.Duration
+	// window, if not zero, is the most units of an attempt that may be pending.
+	window   int
 	onReplay func(number uint64, cause error)
 	onGiveUp func(error)
 
@@ -25,16 +35,10 @@ type distributor struct {
 	next    uint64
 }
 
-// attemptID tells the outcome of the attempt under way from that of an earlier one.
-type attemptID struct {
-	gop    *gop
-	number int
-}
-
 func (d *distributor) start(out *pipeline.SpoutOutput) {
 	d.out = out
 	for _, g := range d.gops {
-		g.group = nil
+		g.tries = nil
 	}
 }
 
@@ -42,7 +46,10 @@ func (d *distributor) start(out *pipeline.SpoutOutput) {
 func (d *distributor) add(unit codec.AccessUnit, arrived time.Time) *gop {
 	if unit.Key {
 		d.cut()
-		d.filling = &gop{number: d.next}
+		d.filling = &gop{number: d.next, settings: d.settings}
+		if unit.Format != nil {
+			d.filling.codec = unit.Format.Codec
+		}
 		d.gops = append(d.gops, d.filling)
 		d.next++
 	}
@@ -64,58 +71,97 @@ func (d *distributor) cut() {
 	}
 }
 
-// send emits what the GOP's attempt has not had yet, and first starts an attempt if there is none.
-func (d *distributor) send(g *gop, options pipeline.GroupOptions) error {
-	if g.abandoned {
+// ensureAttempt starts an attempt at a GOP that needs one.
+func (d *distributor) ensureAttempt(g *gop, options pipeline.GroupOptions) error {
+	if g.abandoned || len(g.tries) > 0 {
 		return nil
 	}
-	if g.group == nil {
-		options.Alone, options.Avoid = g.alone(), g.culprit
-		group, err := d.out.Open(attemptID{g, g.attempts + 1}, options)
-		if err != nil {
-			return err
-		}
-		g.group, g.sent, g.ended = group, 0, false
-		g.attempts++
+	options.Alone, options.Avoid = g.alone(), g.culprit
+	return d.attempt(g, options, d.out.Open)
+}
+
+// hedge starts a second attempt, if there is a task that would do better than the first.
+func (d *distributor) hedge(g *gop, options pipeline.GroupOptions) bool {
+	return d.attempt(g, options, g.tries[0].group.Hedge) == nil
+}
+
+func (d *distributor) attempt(g *gop, options pipeline.GroupOptions, open func(any, pipeline.GroupOptions) (*pipeline.Group, error)) (err error) {
+	options.Allows = func(worker string) bool { return d.allowed(worker, g) }
+	t := &try{gop: g, number: g.attempts + 1}
+	if t.group, err = open(t, options); err != nil {
+		return err
 	}
-	for ; g.sent < g.length(); g.sent++ {
-		tuple := &unitTuple{Unit: g.units[g.sent-g.released].AccessUnit}
-		if g.sent == 0 {
-			tuple.Attempt = &attempt{GOP: g.number, Number: g.attempts, Settings: d.settings}
-		}
-		g.group.Emit(tuple)
-	}
-	if g.closed && !g.ended {
-		g.group.End()
-		g.ended = true
-	}
+	g.tries, g.attempts = append(g.tries, t), t.number
+	g.settings.Sparse = g.settings.Sparse || t.group.Lean()
 	return nil
 }
 
+func (d *distributor) allowed(worker string, g *gop) bool {
+	return d.allows == nil || d.allows(worker, g.codec)
+}
+
+var errNotAllowed = errors.New("its node may no longer see it")
+
+// send emits what the GOP's attempts have not had yet.
+func (d *distributor) send(g *gop) {
+	for _, t := range g.tries {
+		if !t.underWay() {
+			continue
+		}
+		if d.allowed(t.group.Worker(), g) {
+			d.sendTo(t)
+		} else {
+			d.Fail(t, errNotAllowed)
+			d.out.Wake()
+		}
+	}
+}
+
+func (d *distributor) sendTo(t *try) {
+	g, last := t.gop, t.gop.length()
+	if d.window > 0 {
+		pending, _ := t.group.Progress()
+		last = min(last, t.sent+d.window-pending)
+	}
+	for ; t.sent < last; t.sent++ {
+		unit := g.units[t.sent-g.released]
+		tuple := &unitTuple{Unit: unit.AccessUnit}
+		if t.sent == 0 {
+			tuple.Attempt = &attempt{GOP: g.number, Number: t.number, Settings: g.settings}
+		}
+		if d.allowance > 0 {
+			t.group.Due(unit.arrived.Add(d.allowance))
+		}
+		t.group.Emit(tuple)
+	}
+	if g.closed && t.sent == g.length() && !t.ended {
+		t.group.End()
+		t.ended = true
+	}
+}
+
 func (d *distributor) Ack(id any) {
-	if g := underWay(id); g != nil {
-		d.settle(g)
+	if t := id.(*try); t.underWay() {
+		d.settle(t.gop)
 	}
 }
 
 func (d *distributor) Fail(id any, cause error) {
-	g := underWay(id)
-	if g == nil {
+	t := id.(*try)
+	if !t.underWay() {
 		return
 	}
-	if g.noteFailure(cause) {
+	t.end()
+	g := t.gop
+	switch g.noteFailure(t.group.Worker(), cause); {
+	case len(g.tries) > 0:
+	case g.strikes >= maxStrikes:
+		d.giveUp(g, cause)
+	case g.released > 0:
+		d.giveUp(g, fmt.Errorf("%w, and %w", cause, ErrTooLongToReplay))
+	default:
 		d.onReplay(g.number, cause)
-		return
 	}
-	d.giveUp(g, cause)
-}
-
-func underWay(id any) *gop {
-	attempt := id.(attemptID)
-	if g := attempt.gop; g.group != nil && g.attempts == attempt.number {
-		return g
-	}
-	return nil
 }
 
 func (d *distributor) giveUp(g *gop, cause error) {
@@ -125,10 +171,8 @@ func (d *distributor) giveUp(g *gop, cause error) {
 
 // abandon leaves the rest of a GOP without results.
 func (d *distributor) abandon(g *gop) {
-	if g.group != nil {
-		g.group.Abort()
-	}
-	g.abandoned, g.group, g.units = true, nil, nil
+	g.endTries()
+	g.abandoned, g.units = true, nil
 	d.out.Notify(notesStream, abandonNote{g.number})
 	if g.closed {
 		d.settle(g)
@@ -136,7 +180,7 @@ func (d *distributor) abandon(g *gop) {
 }
 
 func (d *distributor) settle(g *gop) {
-	g.group = nil
+	g.endTries()
 	// A new slice leaves any loop over the old one undisturbed.
 	d.gops = slices.DeleteFunc(slices.Clone(d.gops), func(other *gop) bool { return other == g })
 	d.out.Notify(notesStream, settleNote{g.number, g.attempts})

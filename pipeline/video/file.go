@@ -31,7 +31,7 @@ func Analyze(
 	}
 	topology.Timeout = 0 // Nothing is lost inside one process, and deliver may take as long as it likes.
 
-	spout := &fileSpout{source: source, window: 3*executors + 1}
+	spout := &fileSpout{source: source, inHand: 3*executors + 1}
 	spout.distributor = distributor{settings: settings, onReplay: func(uint64, error) {}, onGiveUp: stop}
 	results := newCollector(false, func(result Result) {
 		if ctx.Err() != nil {
@@ -55,13 +55,13 @@ func Analyze(
 type fileSpout struct {
 	distributor
 	source Source
-	// window is the most GOPs in hand: enough that no executor waits, and few enough to bound memory.
-	window int
+	// inHand is the most GOPs in hand: enough that no executor waits, and few enough to bound memory.
+	inHand int
 	ended  error
 }
 
 func (s *fileSpout) Next() error {
-	if s.ended == nil && len(s.gops) <= s.window {
+	if s.ended == nil && len(s.gops) <= s.inHand {
 		unit, err := s.source.Read()
 		if s.ended = err; err != nil {
 			s.cut()
@@ -71,9 +71,10 @@ func (s *fileSpout) Next() error {
 		s.out.Wake()
 	}
 	for _, g := range s.gops {
-		if err := s.send(g, pipeline.GroupOptions{}); err != nil {
+		if err := s.ensureAttempt(g, pipeline.GroupOptions{}); err != nil {
 			s.giveUp(g, err)
 		}
+		s.send(g)
 	}
 	if s.ended != nil {
 		return io.EOF

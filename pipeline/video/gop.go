@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/codec"
+	"github.com/mobilestorm/mobilestorm/facedetect"
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
 
@@ -20,7 +21,9 @@ const (
 
 // gop is a group of pictures, which the GOPDistributor keeps until it has been analysed or given up.
 type gop struct {
-	number uint64
+	number   uint64
+	codec    string
+	settings facedetect.Settings
 	// units lacks the first `released` ones once the GOP has passed the replay cap.
 	units    []heldUnit
 	released int
@@ -31,14 +34,20 @@ type gop struct {
 	// processed is the most units that any attempt has got through.
 	processed int
 
-	// group is the attempt under way, if any.
-	group *pipeline.Group
-	sent  int
-	ended bool
-
+	// tries are the attempts under way. There are two when the first is late.
+	tries                      []*try
 	attempts, crashes, strikes int
-	// culprit is the worker whose task last failed on it.
+	// culprit is the worker that last failed on it.
 	culprit string
+}
+
+// try is an attempt under way, and the id of its group.
+type try struct {
+	gop    *gop
+	number int
+	group  *pipeline.Group
+	sent   int
+	ended  bool
 }
 
 type heldUnit struct {
@@ -50,15 +59,21 @@ func (g *gop) length() int { return g.released + len(g.units) }
 
 func (g *gop) alone() bool { return g.crashes >= crashesBeforeAlone }
 
-// noteProgress lets go of what the decoder is done with, if there is too much to keep.
+// hedgeable leaves out a GOP that may be what crashed a worker.
+func (g *gop) hedgeable() bool { return len(g.tries) == 1 && g.released == 0 && !g.alone() }
+
+// noteProgress lets go of what every decoder is done with, if there is too much to keep.
 func (g *gop) noteProgress() {
-	if g.group == nil {
+	if len(g.tries) == 0 {
 		return
 	}
-	done := g.sent - g.group.Pending()
-	g.processed = max(g.processed, done)
-	if spent := done - g.released; g.bytes > replayCap && spent > 0 {
-		g.units, g.released = slices.Delete(g.units, 0, spent), done
+	doneByAll := g.length()
+	for _, t := range g.tries {
+		pending, _ := t.group.Progress()
+		g.processed, doneByAll = max(g.processed, t.sent-pending), min(doneByAll, t.sent-pending)
+	}
+	if spent := doneByAll - g.released; g.bytes > replayCap && spent > 0 {
+		g.units, g.released = slices.Delete(g.units, 0, spent), doneByAll
 	}
 }
 
@@ -73,11 +88,23 @@ func (g *gop) waitingSince() (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// noteFailure ends the attempt, and reports whether another is possible and worth making.
-func (g *gop) noteFailure(cause error) (retry bool) {
-	g.group = nil
-	if taskError, ok := errors.AsType[*pipeline.TaskError](cause); ok {
-		g.culprit = taskError.Worker
+// underWay is false for an attempt that has been ended, though word of it may still come.
+func (t *try) underWay() bool { return slices.Contains(t.gop.tries, t) }
+
+func (t *try) end() {
+	t.group.Abort()
+	t.gop.tries = slices.DeleteFunc(slices.Clone(t.gop.tries), func(other *try) bool { return other == t })
+}
+
+func (g *gop) endTries() {
+	for _, t := range g.tries {
+		t.end()
+	}
+}
+
+func (g *gop) noteFailure(worker string, cause error) {
+	if _, ok := errors.AsType[*pipeline.TaskError](cause); ok {
+		g.culprit = worker
 		g.strikes++
 	} else if errors.Is(cause, pipeline.ErrWorkerCrashed) {
 		if g.alone() {
@@ -85,5 +112,4 @@ func (g *gop) noteFailure(cause error) (retry bool) {
 		}
 		g.crashes++
 	}
-	return g.strikes < maxStrikes && g.released == 0
 }

@@ -1,80 +1,30 @@
 package video
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"time"
 
-	"github.com/mobilestorm/mobilestorm/codec"
-	"github.com/mobilestorm/mobilestorm/facedetect"
 	"github.com/mobilestorm/mobilestorm/pipeline"
+	"github.com/mobilestorm/mobilestorm/pipeline/schedule"
 )
 
-// Observer hears what becomes of a live feed. Its methods must not block.
-type Observer interface {
-	// Result is called once for each frame, in display order. Its Node is the worker's name.
-	Result(Result)
-	// Finished follows the last result of each GOP.
-	Finished(GOPReport)
-	Replayed(gop uint64, cause error)
-	// Shed says why a GOP was not started.
-	Shed(cause error)
-	// GaveUp says why a GOP that was started was not finished.
-	GaveUp(cause error)
-}
+// hedgeInterval is how often the GOPs under way are checked for lateness.
+const hedgeInterval = 100 * time.Millisecond
 
-// Feed takes a camera's access units into the topology. It never makes the camera wait:
-// what the nodes cannot finish within the longest delay is shed, a whole GOP at a time.
-type Feed struct {
-	spout    liveSpout
-	registry pipeline.Registry
-}
-
-// Policy is how a feed's GOPs are analysed, and by whom.
-type Policy struct {
-	Settings facedetect.Settings
-	// MaxDelay is the longest that a frame may wait for its result.
-	MaxDelay time.Duration
-	// Priority weighs the feed against others under overload. Zero counts as 1.
-	Priority int
-	// Allows, if not nil, is asked before any video goes to a worker. It is called often and under the
-	// runtime's lock, so it must be quick and must not call the runtime or the hub.
-	Allows func(worker, codec string) bool
-}
-
-// SetPolicy applies to each GOP that starts after it. A GOP on a worker that is no longer allowed is taken
-// away from it before it is sent anything that is pushed later.
-func (f *Feed) SetPolicy(policy Policy) {
-	f.spout.mu.Lock()
-	defer f.spout.mu.Unlock()
-	f.spout.wanted = policy
-}
-
-// NewFeed returns a feed for a topology to be started with its Registry.
-func NewFeed(policy Policy, observer Observer) *Feed {
-	f := &Feed{}
-	f.spout.distributor = distributor{onReplay: observer.Replayed, onGiveUp: observer.GaveUp}
-	f.spout.wanted, f.spout.onShed = policy, observer.Shed
-	f.registry = homeRegistry(&f.spout, &f.spout.distributor, newCollector(true, observer.Result, observer.Finished))
-	return f
-}
-
-// Registry holds the feed's GOPDistributor and Collector.
-func (f *Feed) Registry() pipeline.Registry { return f.registry }
-
-// Push adds a unit whose times come from a [codec.Timeline].
-func (f *Feed) Push(unit codec.AccessUnit, arrived time.Time) { f.spout.put(&heldUnit{unit, arrived}) }
-
-// Break says that the camera has gone, so that the frames in hand need not wait for more.
-func (f *Feed) Break() { f.spout.put(nil) }
+var (
+	errTooLate    = errors.New("its frames had waited too long")
+	errWillBeLate = errors.New("it would be late, so a second node has it too")
+)
 
 // liveSpout is the GOPDistributor for a camera.
 type liveSpout struct {
 	distributor
-	maxDelay time.Duration
+	policy   Policy
 	onShed   func(error)
-	// recent holds the arrivals of the last second, which say how much work the next GOP brings.
-	recent []time.Time
+	rhythm   rhythm
+	hedgedAt time.Time
 
 	mu sync.Mutex
 	// intake holds what has arrived since the last Tick. A nil is a break.
@@ -82,8 +32,6 @@ type liveSpout struct {
 	wanted Policy
 	wake   func()
 }
-
-var errTooLate = errors.New("its frames had waited too long")
 
 func (s *liveSpout) put(unit *heldUnit) {
 	s.mu.Lock()
@@ -97,22 +45,24 @@ func (s *liveSpout) put(unit *heldUnit) {
 func (s *liveSpout) Tick() {
 	s.mu.Lock()
 	intake := s.intake
-	s.settings, s.maxDelay = s.wanted.Settings, s.wanted.MaxDelay
-	if s.intake = nil; s.wake == nil {
+	if s.intake, s.policy = nil, s.wanted; s.wake == nil {
 		s.wake = s.out.Wake
 	}
 	s.mu.Unlock()
+	// A frame's result waits for those that it looks ahead to.
+	s.allowance = max(s.policy.MaxDelay-s.policy.Settings.Lookahead, s.policy.MaxDelay/2)
+	s.settings, s.allows = s.policy.Settings, s.policy.Allows
 
 	for _, unit := range intake {
 		if unit == nil {
 			s.cut()
-		} else if g := s.add(unit.AccessUnit, unit.arrived); g != nil && !unit.Discard {
-			s.out.Notify(notesStream, arrivalNote{g.number, unit.PTS, unit.DTS, unit.arrived})
-			s.recent = append(s.recent, unit.arrived)
+			s.rhythm.interrupt()
+			continue
 		}
-	}
-	for len(s.recent) > 0 && time.Since(s.recent[0]) > time.Second {
-		s.recent = s.recent[1:]
+		s.rhythm.beat(unit.Key, unit.arrived)
+		if g := s.add(unit.AccessUnit, unit.arrived); g != nil && !unit.Discard {
+			s.out.Notify(notesStream, arrivalNote{g.number, unit.PTS, unit.DTS, unit.arrived})
+		}
 	}
 	for _, g := range s.gops {
 		if !g.abandoned {
@@ -127,7 +77,7 @@ func (s *liveSpout) expire(g *gop) {
 	switch {
 	case s.out.Paused():
 		s.abandon(g)
-	case waiting && g.attempts == 0 && time.Since(since) > s.maxDelay:
+	case waiting && g.attempts == 0 && time.Since(since) > s.policy.MaxDelay:
 		s.shed(g, pipeline.ErrNoTask)
 	case waiting && g.attempts > 0 && time.Since(since) > replayFor:
 		s.giveUp(g, errTooLate)
@@ -135,20 +85,81 @@ func (s *liveSpout) expire(g *gop) {
 }
 
 // Next leaves a GOP that finds no task waiting, since a node that restarts is back within moments.
+// The oldest GOP, which has the least laxity, chooses first.
 func (s *liveSpout) Next() error {
+	hedging := time.Since(s.hedgedAt) >= hedgeInterval
+	if hedging {
+		s.hedgedAt = time.Now()
+	}
 	for _, g := range s.gops {
-		var options pipeline.GroupOptions
-		if g.attempts == 0 && !g.abandoned {
-			options.Within, options.Tuples = max(s.maxDelay-time.Since(g.units[0].arrived), 1), len(s.recent)
+		if g.abandoned {
+			continue
 		}
-		if err := s.send(g, options); errors.Is(err, pipeline.ErrOverloaded) {
+		options := pipeline.GroupOptions{Class: pipeline.Replay, Work: s.work(g), Priority: s.policy.Priority}
+		if hedging && g.hedgeable() && g.tries[0].group.Late(options.Work) && s.hedge(g, options) {
+			s.onReplay(g.number, errWillBeLate)
+		}
+		if g.attempts == 0 {
+			options.Class = pipeline.Live
+		}
+		if err := s.ensureAttempt(g, options); errors.Is(err, pipeline.ErrOverloaded) {
 			s.shed(g, err)
 		}
+		s.send(g)
 	}
 	return nil
+}
+
+// work expects an open GOP to be as long as the one before.
+func (s *liveSpout) work(g *gop) schedule.Work {
+	length, interval := s.rhythm.expect()
+	work := schedule.Work{Tuples: g.length(), Repeated: g.processed, Deadline: s.allowance, Next: s.allowance}
+	if !g.closed {
+		work.Tuples = max(length, g.length())
+		work.Arriving = time.Duration(work.Tuples-g.length()) * interval
+		work.Deadline += work.Arriving
+	} else if len(g.units) > 0 {
+		work.Arriving = -time.Since(g.units[len(g.units)-1].arrived)
+		work.Deadline += work.Arriving
+	}
+	if since, waiting := g.waitingSince(); waiting {
+		work.Next -= time.Since(since)
+	}
+	work.Span = time.Duration(work.Tuples) * interval
+	return work
 }
 
 func (s *liveSpout) shed(g *gop, cause error) {
 	s.onShed(cause)
 	s.abandon(g)
+}
+
+// rhythm follows a camera's frame rate and GOP length.
+type rhythm struct {
+	last time.Time
+	// interval is the mean of the latest gaps between units, which number this many.
+	interval         time.Duration
+	gaps             int
+	length, sinceKey int
+}
+
+func (r *rhythm) beat(key bool, at time.Time) {
+	const gapsKept = 32
+	if !r.last.IsZero() {
+		r.gaps = min(r.gaps+1, gapsKept)
+		r.interval += (min(at.Sub(r.last), time.Second) - r.interval) / time.Duration(r.gaps)
+	}
+	if key && r.sinceKey > 0 {
+		r.length, r.sinceKey = r.sinceKey, 0
+	}
+	r.last = at
+	r.sinceKey++
+}
+
+func (r *rhythm) interrupt() { r.last, r.sinceKey = time.Time{}, 0 }
+
+// expect guesses the thesis's cameras until it has seen this one.
+func (r *rhythm) expect() (length int, interval time.Duration) {
+	const usual, fastest = 15, time.Millisecond
+	return cmp.Or(r.length, usual), max(cmp.Or(r.interval, time.Second/usual), fastest)
 }

@@ -27,15 +27,24 @@ const replayFor = 10 * time.Second
 func Topology(name string, tasks int) (pipeline.Topology, error) {
 	b := pipeline.NewBuilder(name).Timeout(replayFor).MaxPending(1 << 16)
 	b.Spout(GOPDistributor)
-	b.Bolt(Decoder).Tasks(tasks).Shuffle(GOPDistributor)
+	b.Bolt(Decoder).Tasks(tasks).Deadline(GOPDistributor)
 	b.Bolt(FaceDetector).Tasks(tasks).Together(Decoder)
 	b.Bolt(Collector).AtHome().Shuffle(FaceDetector).
 		Input(pipeline.Input{From: GOPDistributor, Stream: notesStream, Grouping: pipeline.Shuffle})
 	return b.Build()
 }
 
+// ShareEqually makes a topology deal its GOPs in turn, as the thesis does, whatever each node's speed.
+func ShareEqually(topology *pipeline.Topology) {
+	for _, component := range topology.Components {
+		if component.Name == Decoder {
+			component.Inputs[0].Grouping = pipeline.Shuffle
+		}
+	}
+}
+
 // homeRegistry holds the two components that run at home. Their state outlives a restart of their tasks.
-func homeRegistry(spout pipeline.Spout, gops *distributor, results *collector) pipeline.Registry {
+func homeRegistry(spout pipeline.Spout, gops *distributor, results pipeline.Bolt) pipeline.Registry {
 	return pipeline.Registry{
 		Spouts: map[string]pipeline.SpoutFactory{
 			GOPDistributor: func(_ pipeline.Task, out *pipeline.SpoutOutput) (pipeline.Spout, error) {

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/mobilestorm/mobilestorm/assets"
 	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/node"
 	"github.com/mobilestorm/mobilestorm/node/hub"
+	"github.com/mobilestorm/mobilestorm/pipeline/video"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -45,6 +47,22 @@ func (h *nodeHost) Admit(id string, hello node.Hello) error {
 	return explain(err, "the node")
 }
 
+// trialTimeout is many times what the slowest phone that is any use needs.
+const trialTimeout = time.Minute
+
+func (h *nodeHost) Try(ctx context.Context, n hub.Node) (speed float64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
+	defer cancel()
+	speed, err = video.Sample{Units: assets.Sample(), Faces: assets.SampleFaces()}.Try(ctx, h.home, n.ID, n.Executors)
+	switch {
+	case ctx.Err() != nil:
+		return 0, fmt.Errorf("it did not finish the built-in sample in %v", trialTimeout)
+	case err != nil:
+		return 0, &node.Refusal{Reason: "it got the built-in sample wrong: " + err.Error()}
+	}
+	return speed, nil
+}
+
 func (h *nodeHost) Changed(n hub.Node, change hub.Change) {
 	journal := h.journal.of(n.Cluster)
 	switch change.Kind {
@@ -58,6 +76,8 @@ func (h *nodeHost) Changed(n hub.Node, change hub.Change) {
 		journal.Event(api.EventJoined, n.Name+" is answering again")
 	case hub.Crashed:
 		journal.Event(api.EventFailure, fmt.Sprintf("the worker of %s crashed and is being restarted: %v", n.Name, change.Cause))
+	case hub.Unfit:
+		journal.Event(api.EventFailure, fmt.Sprintf("%s cannot be given work: %v", n.Name, change.Cause))
 	case hub.Rested:
 		journal.Event(api.EventPaused, fmt.Sprintf("%s paused: %s", n.Name, n.Resting))
 	case hub.Lost:

@@ -1,0 +1,131 @@
+package schedule
+
+import "time"
+
+// Verdict is what becomes of a live group.
+type Verdict int
+
+// Service is given up in this order.
+const (
+	Full Verdict = iota
+	// Lean asks the spout for a cheaper way of doing the work.
+	Lean
+	Shed
+)
+
+const (
+	// strained is the share of the executors' time beyond which a queue that builds up will not soon go.
+	strained = 0.8
+	// leanAfter is the share of its allowance that a group may spend in such a queue before it is made lean.
+	leanAfter = 0.125
+)
+
+// Chooser picks one of some executors for work that has a source.
+type Chooser func(*Source, Work, []Executor) int
+
+// ByDeadline is the [Chooser] that lets idle executors take turns, if they would leave half of the allowance for
+// another try, so that every node that can help does. Otherwise it takes the one with the most laxity.
+func ByDeadline(source *Source, work Work, executors []Executor) int {
+	cost := source.Cost()
+	turn := best(executors, func(e Executor) (time.Duration, bool) {
+		return -e.LastUsed, e.idle() && e.expectedLaxity(work, cost) >= work.allowance()/2
+	})
+	if turn != None {
+		return turn
+	}
+	inTime := best(executors, func(e Executor) (time.Duration, bool) {
+		return e.expectedLaxity(work, cost), e.laxity(work, cost) >= 0
+	})
+	if inTime != None {
+		return inTime
+	}
+	return soonest(source, work, executors)
+}
+
+// InTurn is the [Chooser] of the thesis: equal shares, passing over only those that would be late.
+func InTurn(source *Source, work Work, executors []Executor) int {
+	turn := best(executors, func(e Executor) (time.Duration, bool) { return -e.LastUsed, e.laxity(work, source.Cost()) >= 0 })
+	if turn != None {
+		return turn
+	}
+	return soonest(source, work, executors)
+}
+
+func soonest(source *Source, work Work, executors []Executor) int {
+	return best(executors, func(e Executor) (time.Duration, bool) { return e.laxity(work, source.Cost()), true })
+}
+
+// Admit decides on the group that was last offered, for at least one executor. The rivals are the other sources
+// that share those executors.
+//
+// Room is left for rivals that were shed and have had less than their share, so that all take turns.
+func (s *Source) Admit(executors []Executor, rivals []*Source, choose Chooser, now time.Duration) (int, Verdict) {
+	work := s.offered
+	var capacity, owed float64
+	for _, executor := range executors {
+		capacity += executor.Speed
+	}
+	demand := s.Demand(now).Rate
+	for _, rival := range rivals {
+		theirs := rival.Demand(now)
+		if demand += theirs.Rate; theirs.Verdict == Shed && rival.served() < s.served() {
+			owed += rival.work()
+		}
+	}
+
+	chosen := choose(s, work, executors)
+	executor := executors[chosen]
+	laxity := executor.laxity(work, s.Cost())
+	// An executor that is idle costs the rivals nothing, and one that has long been idle is worth measuring again.
+	welcome := executor.idle() && (laxity >= 0 || now-executor.LastUsed > speedKept)
+	switch {
+	case !welcome && laxity < seconds(owed/capacity):
+		s.record(Shed)
+	case laxity < 0 || demand > strained*capacity && executor.takes(executor.queued) > seconds(leanAfter*work.allowance().Seconds()):
+		s.record(Lean)
+	default:
+		s.record(Full)
+	}
+	return chosen, s.verdict
+}
+
+// Attempt is how far an executor has got with a group.
+type Attempt struct {
+	// Executor does not count the group itself.
+	Executor Executor
+	Done     int
+	// Busy is the time that those tuples took.
+	Busy time.Duration
+	// Silence is how long the executor has had tuples to do and finished none.
+	Silence time.Duration
+}
+
+// remaining returns the executor as this attempt has shown it to be, and what it has yet to do.
+func (a Attempt) remaining(work Work, cost float64) (Executor, Work) {
+	const (
+		telling = 4
+		// A node that has been silent for a while is expected to stay so for several times as long.
+		silenceLasts = 4
+	)
+	executor := a.Executor
+	if a.Done >= telling && a.Busy > 0 {
+		executor.Speed = min(executor.Speed, cost*float64(a.Done)/a.Busy.Seconds())
+	}
+	executor.Link += silenceLasts * max(a.Silence-executor.Link-executor.takes(cost), 0)
+	work.Tuples, work.Repeated = max(work.Tuples-a.Done, 1), max(work.Repeated-a.Done, 0)
+	return executor, work
+}
+
+// Late reports whether an attempt is expected to miss a deadline.
+func (s *Source) Late(work Work, attempt Attempt) bool {
+	executor, rest := attempt.remaining(work, s.Cost())
+	return executor.expectedLaxity(rest, s.Cost()) < 0
+}
+
+// Hedge picks an executor for a second attempt at late work, or [None]. It takes only one that can finish in time
+// and has nothing waiting, for under overload every group is late and copies would make it worse.
+func (s *Source) Hedge(work Work, others []Executor) int {
+	return best(others, func(e Executor) (time.Duration, bool) {
+		return e.expectedLaxity(work, s.Cost()), e.idle() && e.laxity(work, s.Cost()) >= 0
+	})
+}

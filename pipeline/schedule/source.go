@@ -1,0 +1,82 @@
+package schedule
+
+import (
+	"cmp"
+	"math"
+	"time"
+)
+
+// sharesKept is the time in which a source's past admissions lose two thirds of their weight.
+const sharesKept = 20 * time.Second
+
+// Source is what a sender has learned about one spout.
+type Source struct {
+	// cost is the mean of the latest costs, which number this many.
+	cost, costs float64
+	// offered is its latest live group, and verdict what became of it.
+	offered   Work
+	offeredAt time.Duration
+	priority  int
+	verdict   Verdict
+	// shedShare is the recent share of its time that was shed.
+	shedShare float64
+}
+
+// Cost is the work in one of its tuples.
+func (s *Source) Cost() float64 { return cmp.Or(s.cost, 1) }
+
+// Measured reports whether its cost is more than a guess.
+func (s *Source) Measured() bool { return s.costs > 0 }
+
+// Offer notes a live group, whether or not there is an executor for it. The priority weighs the source's share
+// under overload, and zero counts as 1.
+func (s *Source) Offer(work Work, priority int, now time.Duration) {
+	s.offered, s.offeredAt, s.priority = work, now, max(priority, 1)
+}
+
+// Learn takes the busy time per tuple of a group that a node has finished.
+//
+// That one figure says something about both. The cost is reckoned against the nodes' trials, which keeps it
+// in true units, and the node's speed is then whatever explains the rest.
+func (s *Source) Learn(node *Node, pace, now time.Duration) {
+	if pace <= 0 {
+		return
+	}
+	const costsKept, speedWeight = 32, 0.4
+	s.costs = min(s.costs+1, costsKept)
+	s.cost += (pace.Seconds()*node.trialSpeed() - s.cost) / s.costs
+	slowness := 1 / node.Speed(now)
+	node.speed, node.measured = 1/(slowness+speedWeight*(pace.Seconds()/s.cost-slowness)), now
+}
+
+// Demand is what a live source asks of the cluster, and what it gets.
+type Demand struct {
+	// Rate is in units a second.
+	Rate float64
+	// Slowest is the least speed at which one executor finishes one of its groups in time.
+	Slowest float64
+	Verdict Verdict
+	// Shed is the recent share of its time that was shed.
+	Shed float64
+}
+
+// Demand is zero for a source that has stopped.
+func (s *Source) Demand(now time.Duration) Demand {
+	if s.offeredAt == 0 || now-s.offeredAt > 2*s.offered.Span+time.Second {
+		return Demand{}
+	}
+	return Demand{s.Cost() * s.offered.Rate(), s.work() / (s.offered.Span + s.offered.allowance()).Seconds(), s.verdict, s.shedShare}
+}
+
+func (s *Source) work() float64 { return s.Cost() * float64(s.offered.Tuples) }
+
+func (s *Source) record(verdict Verdict) {
+	shed := 0.0
+	if s.verdict = verdict; verdict == Shed {
+		shed = 1
+	}
+	s.shedShare += (shed - s.shedShare) * -math.Expm1(-s.offered.Span.Seconds()/sharesKept.Seconds())
+}
+
+// served is the share of its time that has been analysed, for each point of priority.
+func (s *Source) served() float64 { return (1 - s.shedShare) / float64(s.priority) }
