@@ -16,15 +16,16 @@ type Directory struct {
 	store store.Store
 	self  string
 
-	mu   sync.Mutex
-	tree *store.Snapshot
-	view *View
+	mu       sync.Mutex
+	tree     *store.Snapshot
+	view     *View
+	reported Readings
 }
 
 // Open returns the directory for the appliance with this id.
 func Open(ctx context.Context, s store.Store, appliance string) (*Directory, error) {
 	d := &Directory{store: s, self: appliance}
-	return d, d.ensure(ctx, appliancesPath, nil)
+	return d, errors.Join(d.ensure(ctx, appliancesPath, nil), d.ensure(ctx, readingsPath, nil))
 }
 
 // View returns the present state, and a channel that closes when it is outdated.

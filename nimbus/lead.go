@@ -57,7 +57,7 @@ func (d *Directory) assign(ctx context.Context, tree *store.Snapshot) error {
 		if _, exists := tree.Get(folder); !exists || !slices.Equal(busy, cluster.Busy) {
 			errs = append(errs, d.put(ctx, tree, folder, busy))
 		}
-		for _, topology := range cluster.Topologies {
+		for _, topology := range cluster.All() {
 			placement := placements[topology.Name]
 			if !reflect.DeepEqual(placement, topology.Placement) && placement.Epoch <= view.Epoch {
 				placement.Epoch = view.Epoch

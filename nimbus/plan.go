@@ -9,17 +9,17 @@ import (
 // Plan decides which of a cluster's nodes get work, and where each topology runs. It is a pure function,
 // and changes as little as it can: planning again from its result comes to rest.
 func Plan(appliances []Appliance, cluster *ClusterView) (busy []string, placements map[string]Placement) {
-	sites := map[string]string{}
+	sites, ownNodes := map[string]string{}, map[string]string{}
 	for _, appliance := range appliances {
-		sites[appliance.ID] = appliance.Site
+		sites[appliance.ID], ownNodes[appliance.ID] = appliance.Site, appliance.Node
 	}
-	placements = chooseHomes(appliances, sites, cluster.Topologies)
+	placements = chooseHomes(appliances, sites, cluster.All())
 	nodes := chooseNodes(cluster, sites, placements)
 
 	placer := newPlacer(nodes, placements)
-	for _, topology := range cluster.Topologies {
+	for _, topology := range cluster.All() {
 		placement := placements[topology.Name]
-		placement.Slots = placer.place(topology.Submission, placement)
+		placement.Slots = placer.place(topology, placement, ownNodes[placement.Home])
 		placements[topology.Name] = placement
 	}
 	for _, node := range nodes {
@@ -93,8 +93,13 @@ func chooseNodes(cluster *ClusterView, sites map[string]string, placements map[s
 		return cmp.Or(trueFirst(hasWork[a.site], hasWork[b.site]), trueFirst(a.working, b.working), a.turn-b.turn)
 	})
 
+	if cluster.Size == AutoSize {
+		candidates = packNodes(cluster, candidates, placements)
+	} else if cluster.Size > 0 {
+		candidates = candidates[:min(len(candidates), cluster.Size)]
+	}
 	chosen := map[*NodeView]bool{}
-	for _, c := range candidates[:min(len(candidates), cmp.Or(cluster.Size, len(candidates)))] {
+	for _, c := range candidates {
 		chosen[c.NodeView] = true
 	}
 	return slices.DeleteFunc(slices.Clone(cluster.Nodes), func(node *NodeView) bool { return !chosen[node] })

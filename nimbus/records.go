@@ -6,6 +6,7 @@ package nimbus
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
@@ -14,6 +15,7 @@ import (
 //
 //	_authority                            the certificate authority
 //	_appliances/<id> *                    Appliance
+//	_readings/<appliance> *               Readings
 //	<cluster>                             Cluster
 //	<cluster>/members/<node>              Member
 //	<cluster>/nodes/<node>@<appliance> *  Presence
@@ -23,6 +25,7 @@ import (
 const (
 	authorityPath  = "_authority"
 	appliancesPath = "_appliances"
+	readingsPath   = "_readings"
 
 	membersFolder     = "members"
 	nodesFolder       = "nodes"
@@ -44,10 +47,13 @@ type Appliance struct {
 	Node string `json:"node"`
 }
 
+// AutoSize gives work to the fewest nodes that carry the load.
+const AutoSize = -1
+
 // Cluster is a cluster's settings.
 type Cluster struct {
 	Name string `json:"name"`
-	// Size is the number of nodes that are given work. Zero means all.
+	// Size is the number of nodes that are given work. Zero means all, and there is [AutoSize].
 	Size      int    `json:"size"`
 	JoinToken string `json:"join_token"`
 	// RequireApproval makes new members wait for the operator.
@@ -64,6 +70,11 @@ type Member struct {
 	// Token is the one that it joined with, and stays good for this node after the link is renewed.
 	Token string `json:"token"`
 	Standing
+}
+
+// Decodes is true too for a codec that is not yet known.
+func (m Member) Decodes(codec string) bool {
+	return codec == "" || len(m.Codecs) == 0 || slices.Contains(m.Codecs, codec)
 }
 
 // Standing is what the operator has decided about a member.
@@ -94,6 +105,8 @@ type Submission struct {
 	// Movable lets it go to another appliance of the site when its home dies.
 	Movable bool `json:"movable,omitempty"`
 	Paused  bool `json:"paused,omitempty"`
+	// Batch marks a job that ends, which takes all the executors that it can get.
+	Batch bool `json:"batch,omitempty"`
 	// Private keeps its tasks to trusted members.
 	Private bool `json:"private,omitempty"`
 	// Attachment is for the home. Nimbus does not read it.

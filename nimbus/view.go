@@ -19,16 +19,21 @@ type View struct {
 	Epoch      int64
 	Appliances []Appliance
 	Clusters   []*ClusterView
+
+	topologies, jobs map[string]*TopologyView
 }
 
 // ClusterView is a cluster with all that is in it.
 type ClusterView struct {
 	ID string
 	Cluster
-	Nodes      []*NodeView
-	Topologies []*TopologyView
+	Nodes []*NodeView
+	// Jobs are the topologies that are [Submission.Batch], and Topologies the rest.
+	Topologies, Jobs []*TopologyView
 	// Busy holds the ids of the nodes that are given work.
 	Busy []string
+
+	nodes map[string]*NodeView
 }
 
 // NodeView is a member with its links.
@@ -37,6 +42,8 @@ type NodeView struct {
 	Member
 	// Links is keyed by appliance.
 	Links map[string]Presence
+	// Reading is zero until an appliance has seen it work.
+	Reading
 }
 
 // TopologyView is a submission with its placement.
@@ -48,6 +55,7 @@ type TopologyView struct {
 	Submission
 	// Placement has the submission's home and no slots until Nimbus has placed it.
 	Placement Placement
+	Load      Load
 }
 
 // Cluster returns the cluster with this id, or nil.
@@ -57,13 +65,11 @@ func (v *View) Cluster(id string) *ClusterView {
 
 // Topology returns the topology with this name in any cluster, or nil.
 func (v *View) Topology(name string) *TopologyView {
-	for _, cluster := range v.Clusters {
-		if found := find(cluster.Topologies, func(t *TopologyView) bool { return t.Name == name }); found != nil {
-			return found
-		}
-	}
-	return nil
+	return v.topologies[name]
 }
+
+// Job is Topology for a batch job.
+func (v *View) Job(name string) *TopologyView { return v.jobs[name] }
 
 // Appliance returns the appliance with this id, if it is running.
 func (v *View) Appliance(id string) (Appliance, bool) {
@@ -73,7 +79,15 @@ func (v *View) Appliance(id string) (Appliance, bool) {
 
 // Node returns the member with this id, or nil.
 func (c *ClusterView) Node(id string) *NodeView {
-	return find(c.Nodes, func(n *NodeView) bool { return n.ID == id })
+	return c.nodes[id]
+}
+
+// All returns the cluster's topologies, jobs included.
+func (c *ClusterView) All() []*TopologyView { return slices.Concat(c.Topologies, c.Jobs) }
+
+func (n *NodeView) canRun(home string, private bool, codec string) bool {
+	_, linked := n.Links[home]
+	return linked && (n.Trusted || !private) && n.Decodes(codec)
 }
 
 // Assignment is what the topology's home runs.
@@ -89,7 +103,7 @@ func find[T any](list []T, matches func(T) bool) (found T) {
 }
 
 func newView(tree *store.Snapshot) *View {
-	view := &View{Online: tree.Online}
+	view := &View{Online: tree.Online, topologies: map[string]*TopologyView{}, jobs: map[string]*TopologyView{}}
 	view.Leader, view.Epoch = tree.Leader(appliancesPath)
 	each(tree, appliancesPath, func(_ string, appliance Appliance, _ store.Entry) {
 		view.Appliances = append(view.Appliances, appliance)
@@ -99,24 +113,49 @@ func newView(tree *store.Snapshot) *View {
 			continue
 		}
 		if cluster, _, ok := read[Cluster](tree, id); ok {
-			view.Clusters = append(view.Clusters, newClusterView(tree, id, cluster))
+			view.add(newClusterView(tree, id, cluster))
 		}
 	}
+	each(tree, readingsPath, func(appliance string, readings Readings, _ store.Entry) { view.addReadings(appliance, readings) })
 	return view
 }
 
+func (v *View) add(cluster *ClusterView) {
+	v.Clusters = append(v.Clusters, cluster)
+	for _, topology := range cluster.Topologies {
+		v.topologies[topology.Name] = topology
+	}
+	for _, job := range cluster.Jobs {
+		v.jobs[job.Name] = job
+	}
+}
+
+func (v *View) addReadings(appliance string, readings Readings) {
+	for _, cluster := range v.Clusters {
+		for _, node := range cluster.Nodes {
+			if reading, ok := readings.Nodes[node.ID]; ok {
+				node.Reading = reading
+			}
+		}
+		for _, topology := range cluster.All() {
+			if topology.Placement.Home == appliance {
+				topology.Load = readings.Loads[topology.Name]
+			}
+		}
+	}
+}
+
 func newClusterView(tree *store.Snapshot, id string, cluster Cluster) *ClusterView {
-	view := &ClusterView{ID: id, Cluster: cluster}
+	view := &ClusterView{ID: id, Cluster: cluster, nodes: map[string]*NodeView{}}
 	view.Busy, _, _ = read[[]string](tree, path.Join(id, assignmentsFolder))
 
-	links := map[string]map[string]Presence{}
 	each(tree, path.Join(id, membersFolder), func(node string, member Member, _ store.Entry) {
-		links[node] = map[string]Presence{}
-		view.Nodes = append(view.Nodes, &NodeView{ID: node, Member: member, Links: links[node]})
+		view.nodes[node] = &NodeView{ID: node, Member: member, Links: map[string]Presence{}}
+		view.Nodes = append(view.Nodes, view.nodes[node])
 	})
 	each(tree, path.Join(id, nodesFolder), func(name string, presence Presence, _ store.Entry) {
-		if node, appliance, _ := strings.Cut(name, "@"); links[node] != nil {
-			links[node][appliance] = presence
+		if node, appliance, _ := strings.Cut(name, "@"); view.nodes[node] != nil {
+			view.nodes[node].Links[appliance] = presence
 		}
 	})
 	each(tree, path.Join(id, topologiesFolder), func(name string, submission Submission, entry store.Entry) {
@@ -124,9 +163,12 @@ func newClusterView(tree *store.Snapshot, id string, cluster Cluster) *ClusterVi
 		if placement.Submission != entry.Created || placement.Home == "" {
 			placement = Placement{Submission: entry.Created, Home: submission.Home, Site: submission.Site}
 		}
-		view.Topologies = append(view.Topologies, &TopologyView{
-			Name: name, Cluster: id, Created: entry.Created, Submission: submission, Placement: placement,
-		})
+		topology := &TopologyView{Name: name, Cluster: id, Created: entry.Created, Submission: submission, Placement: placement}
+		if submission.Batch {
+			view.Jobs = append(view.Jobs, topology)
+		} else {
+			view.Topologies = append(view.Topologies, topology)
+		}
 	})
 	return view
 }

@@ -33,7 +33,7 @@ func (o *SpoutOutput) open(id any, options GroupOptions, pick picker) (*Group, e
 	for i := range tree.routes {
 		tree.routes[i].group = newID()
 	}
-	return &Group{o, tree, options.Class == Live && o.task.job.Demand().Verdict == schedule.Lean}, nil
+	return &Group{o, tree, options.Class == Live && o.task.source.Verdict() == schedule.Lean}, nil
 }
 
 // Emit sends the group's next payload.

@@ -88,7 +88,8 @@ func (j *Job) Demand() (total schedule.Demand) {
 		demand := spout.source.Demand(clock())
 		total = schedule.Demand{
 			Rate: total.Rate + demand.Rate, Slowest: max(total.Slowest, demand.Slowest),
-			Verdict: max(total.Verdict, demand.Verdict), Shed: max(total.Shed, demand.Shed),
+			Strained: total.Strained || demand.Strained, Shedding: total.Shedding || demand.Shedding,
+			Shed: max(total.Shed, demand.Shed),
 		}
 	}
 	return total

@@ -103,12 +103,12 @@ func (a *appliance) node(name string) api.Node {
 	return api.Node{}
 }
 
-// waitForWorker waits until the node is there and its worker answers.
+// waitForWorker waits until the node is there and its worker has passed its trial.
 func (a *appliance) waitForWorker(name string) {
 	a.tb.Helper()
 	waitFor(a.tb, name+" to be ready", func() bool {
 		node := a.node(name)
-		return node.ID != "" && node.State != api.NodeLost && !node.Suspect
+		return node.CapacityFPS != nil
 	})
 }
 

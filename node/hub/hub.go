@@ -2,6 +2,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,9 +42,22 @@ type Node struct {
 	Health node.Health
 	// Working is false while its worker is down, on trial or suspect.
 	Working bool
+	// Starting is true from when it joins until its first worker has passed its trial, and again for each later one.
+	Starting bool
 	// Resting is why the node has stopped its worker, in its own words.
 	Resting   string
 	RoundTrip time.Duration
+}
+
+// OnBattery counts a browser that will not say, which is what iPhones do.
+func (n Node) OnBattery() bool {
+	return !n.Health.Charging && (n.Health.Battery != nil || n.Kind == node.Browser)
+}
+
+// Charge is the points of battery above the node's floor. A battery that cannot be read counts as half full.
+func (n Node) Charge() float64 {
+	const half = 50
+	return *cmp.Or(n.Health.Battery, new(float64(half))) - float64(n.BatteryFloor)
 }
 
 // Change is something that happened to a node.
@@ -97,7 +111,7 @@ func (h *Hub) Serve(stream io.ReadWriteCloser, id string) {
 	}
 	conn.SetLimit(link.MaxMessage)
 	conn.KeepAlive(pipeline.LostAfter)
-	if s := h.open(conn, Node{ID: id, Hello: hello}); s != nil {
+	if s := h.open(conn, Node{ID: id, Hello: hello, Starting: true}); s != nil {
 		s.run()
 	}
 }

@@ -62,7 +62,7 @@ func (s *session) control(control node.Control) error {
 		s.detach(pipeline.ErrWorkerLost)
 		s.report(false, Change{Kind: Rested})
 	case control.WorkerUp:
-		s.info.Resting = ""
+		s.info.Resting, s.info.Starting, s.info.Working = "", true, false
 		s.detach(pipeline.ErrWorkerLost)
 		s.peer = s.hub.home.AttachUntried(s.info.ID, s.conn.Channel(node.PipelineChannel), s.healthChanged)
 		s.startTrial()
@@ -87,7 +87,7 @@ func (s *session) startTrial() {
 			s.report(false, Change{Unfit, err})
 			s.dismiss(refusalFor(err))
 		default:
-			s.endTrial = nil
+			s.endTrial, s.info.Starting = nil, false
 			s.peer.Pass(speed)
 			s.report(true, Change{Kind: Ready})
 		}

@@ -68,7 +68,7 @@ func (s *Source) Admit(executors []Executor, rivals []*Source, choose Chooser, n
 	demand := s.Demand(now).Rate
 	for _, rival := range rivals {
 		theirs := rival.Demand(now)
-		if demand += theirs.Rate; theirs.Verdict == Shed && rival.served() < s.served() {
+		if demand += theirs.Rate; theirs.Shedding && rival.verdict == Shed && rival.served() < s.served() {
 			owed += rival.work()
 		}
 	}

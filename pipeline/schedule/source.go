@@ -14,10 +14,11 @@ type Source struct {
 	// cost is the mean of the latest costs, which number this many.
 	cost, costs float64
 	// offered is its latest live group, and verdict what became of it.
-	offered   Work
-	offeredAt time.Duration
-	priority  int
-	verdict   Verdict
+	offered            Work
+	offeredAt          time.Duration
+	priority           int
+	verdict            Verdict
+	strainedAt, shedAt time.Duration
 	// shedShare is the recent share of its time that was shed.
 	shedShare float64
 }
@@ -55,25 +56,39 @@ type Demand struct {
 	Rate float64
 	// Slowest is the least speed at which one executor finishes one of its groups in time.
 	Slowest float64
-	Verdict Verdict
+	// Strained and Shedding say that one of its last few groups was lean or shed, and that one was shed.
+	Strained, Shedding bool
 	// Shed is the recent share of its time that was shed.
 	Shed float64
 }
 
 // Demand is zero for a source that has stopped.
 func (s *Source) Demand(now time.Duration) Demand {
-	if s.offeredAt == 0 || now-s.offeredAt > 2*s.offered.Span+time.Second {
+	if !s.lately(s.offeredAt, now) {
 		return Demand{}
 	}
-	return Demand{s.Cost() * s.offered.Rate(), s.work() / (s.offered.Span + s.offered.allowance()).Seconds(), s.verdict, s.shedShare}
+	return Demand{
+		Rate: s.Cost() * s.offered.Rate(), Slowest: s.work() / (s.offered.Span + s.offered.allowance()).Seconds(),
+		Strained: s.lately(s.strainedAt, now), Shedding: s.lately(s.shedAt, now), Shed: s.shedShare,
+	}
 }
+
+func (s *Source) lately(at, now time.Duration) bool {
+	return at != 0 && now-at <= s.offered.Span+2*time.Second
+}
+
+// Verdict is what became of the group that it last offered.
+func (s *Source) Verdict() Verdict { return s.verdict }
 
 func (s *Source) work() float64 { return s.Cost() * float64(s.offered.Tuples) }
 
 func (s *Source) record(verdict Verdict) {
 	shed := 0.0
-	if s.verdict = verdict; verdict == Shed {
-		shed = 1
+	if s.verdict = verdict; verdict != Full {
+		s.strainedAt = s.offeredAt
+	}
+	if verdict == Shed {
+		shed, s.shedAt = 1, s.offeredAt
 	}
 	s.shedShare += (shed - s.shedShare) * -math.Expm1(-s.offered.Span.Seconds()/sharesKept.Seconds())
 }

@@ -11,11 +11,15 @@ import (
 // DefaultCluster is the id of the cluster that every appliance starts with.
 const DefaultCluster = "default"
 
-// Size is the number of nodes that a cluster gives work to. In JSON it is a number or "all".
+// Size is the number of nodes that a cluster gives work to. In JSON it is a number, "all" or "auto".
 type Size int
 
-// AllNodes is the size that gives work to every node.
-const AllNodes Size = 0
+const (
+	// AllNodes is the size that gives work to every node.
+	AllNodes Size = 0
+	// AutoSize gives work to the fewest nodes that keep the deadlines and could lose one.
+	AutoSize Size = -1
+)
 
 // ParseSize reads a size as an operator types it.
 func ParseSize(text string) (Size, error) {
@@ -23,29 +27,36 @@ func ParseSize(text string) (Size, error) {
 	if strings.EqualFold(text, "all") {
 		return AllNodes, nil
 	}
+	if strings.EqualFold(text, "auto") {
+		return AutoSize, nil
+	}
 	count, err := strconv.Atoi(text)
 	if err != nil || count < 1 {
-		return 0, fmt.Errorf(`size must be "all" or a whole number from 1, not %q`, text)
+		return 0, fmt.Errorf(`size must be "all", "auto" or a whole number from 1, not %q`, text)
 	}
 	return Size(count), nil
 }
 
 func (s Size) String() string {
-	if s == AllNodes {
+	switch s {
+	case AllNodes:
 		return "all"
+	case AutoSize:
+		return "auto"
+	default:
+		return strconv.Itoa(int(s))
 	}
-	return strconv.Itoa(int(s))
 }
 
-// MarshalJSON writes a number or "all".
+// MarshalJSON writes a number or a word.
 func (s Size) MarshalJSON() ([]byte, error) {
-	if s == AllNodes {
+	if s <= AllNodes {
 		return json.Marshal(s.String())
 	}
 	return json.Marshal(int(s))
 }
 
-// UnmarshalJSON reads a number or "all".
+// UnmarshalJSON reads a number or a word.
 func (s *Size) UnmarshalJSON(data []byte) (err error) {
 	*s, err = ParseSize(strings.Trim(string(data), `"`))
 	return err
@@ -84,6 +95,39 @@ type Cluster struct {
 	JoinURL string  `json:"join_url"`
 	FPS     float64 `json:"fps"`
 	Nodes   []Node  `json:"nodes"`
+	Load    Load    `json:"load"`
+}
+
+// LoadState says what a cluster is giving up.
+type LoadState string
+
+// Service is given up in this order.
+const (
+	LoadOK LoadState = "ok"
+	// LoadLean scans less often.
+	LoadLean LoadState = "lean"
+	// LoadShedding also leaves whole GOPs unanalysed.
+	LoadShedding LoadState = "shedding"
+)
+
+// Load sets the cameras of this appliance against the nodes that are given work.
+type Load struct {
+	// Percent is the share of the nodes' time that the cameras ask for, and may pass 100.
+	Percent float64   `json:"percent"`
+	State   LoadState `json:"state"`
+	// NodesNeeded is how many more, like the present ones, would bring back full service.
+	NodesNeeded int `json:"nodes_needed"`
+	// Advice says what is being given up and what to do, and is empty while all is well.
+	Advice string `json:"advice"`
+	// Cameras are those that get less than full service.
+	Cameras []CameraLoad `json:"cameras"`
+}
+
+// CameraLoad is a camera that is scanned less often.
+type CameraLoad struct {
+	Name string `json:"name"`
+	// ShedPercent is the share of its recent video that was not analysed at all.
+	ShedPercent float64 `json:"shed_percent"`
 }
 
 // NodeState is a node's state in a word.
@@ -119,7 +163,8 @@ type Node struct {
 	Appliance bool    `json:"appliance"`
 	Executors int     `json:"executors"`
 	FPS       float64 `json:"fps"`
-	// CapacityFPS is the measured speed: what all its executors could do of the present work.
+	// CapacityFPS is the measured speed: what all its executors could do of the present work,
+	// or of the built-in sample until it has had any.
 	CapacityFPS *float64 `json:"capacity_fps"`
 	// CPU, Memory and Battery are percentages.
 	CPU     *float64 `json:"cpu"`

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/batch"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/app/internal/localnode"
 	"github.com/mobilestorm/mobilestorm/assets"
@@ -66,6 +67,9 @@ type Appliance struct {
 	journal   *journal
 	rates     rates
 	cameras   cameras
+	jobs      *batch.Jobs
+	// submitting is held while the store is told about jobs.
+	submitting sync.Mutex
 
 	ctx context.Context
 	// closers run last first.
@@ -112,11 +116,15 @@ func (a *Appliance) start(ctx context.Context) error {
 	a.home = pipeline.NewWorker(a.id, 0, nil)
 	a.onClose(a.home.Close)
 	a.hub = hub.New(a.home, (*nodeHost)(a))
+	if err := a.openJobs(); err != nil {
+		return err
+	}
 	a.onClose(a.cameras.close)
 	a.reconcile()
 	a.background(a.directory.Lead)
 	a.background(a.followStore)
 	a.background(func(ctx context.Context) { every(ctx, time.Second, a.sample) })
+	a.background(func(ctx context.Context) { every(ctx, time.Second, a.submitJobs) })
 	a.background(func(ctx context.Context) { every(ctx, addressInterval, a.checkAddress) })
 
 	a.web = web.New(web.Config{
@@ -158,6 +166,7 @@ func (a *Appliance) followStore(ctx context.Context) {
 // reconcile makes what runs here agree with the store.
 func (a *Appliance) reconcile() {
 	a.reconcileCameras()
+	a.reconcileJobs()
 	a.reconcileNodes()
 }
 

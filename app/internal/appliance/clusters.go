@@ -110,8 +110,8 @@ func (a *Appliance) DeleteCluster(ctx context.Context, id string) error {
 		return err
 	case id == api.DefaultCluster:
 		return api.Errorf(api.Conflict, "the default cluster cannot be deleted")
-	case len(cluster.Topologies) > 0:
-		return api.Errorf(api.Conflict, "%s still has cameras; remove them first", clusterSubject(id))
+	case len(cluster.All()) > 0:
+		return api.Errorf(api.Conflict, "%s still has cameras or running jobs; remove them first", clusterSubject(id))
 	}
 	return a.commit(ctx, clusterSubject(id), func(ctx context.Context) error { return a.directory.DeleteCluster(ctx, id) })
 }
@@ -136,5 +136,6 @@ func (a *Appliance) describeCluster(cluster *nimbus.ClusterView) api.Cluster {
 			described.Nodes = append(described.Nodes, n)
 		}
 	}
+	described.Load = a.describeLoad(cluster, described.Nodes)
 	return described
 }

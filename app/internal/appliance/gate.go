@@ -1,20 +1,17 @@
 package appliance
 
-import "slices"
+import "cmp"
 
-// gate decides whether a worker may be sent a camera's video. It reads the store as it is now,
+// gate decides whether a worker may be sent the video of a camera or job. It reads the store as it is now,
 // because an assignment lags behind the operator's decisions.
-func (a *Appliance) gate(clusterID, camera string) func(worker, codec string) bool {
+func (a *Appliance) gate(clusterID, name string) func(worker, codec string) bool {
 	return func(worker, codec string) bool {
 		view := a.view()
-		cluster, topology := view.Cluster(clusterID), view.Topology(camera)
+		cluster, topology := view.Cluster(clusterID), cmp.Or(view.Topology(name), view.Job(name))
 		if cluster == nil || topology == nil {
 			return false
 		}
 		member := cluster.Node(worker)
-		if member == nil || member.Removed || member.AwaitsApproval || topology.Private && !member.Trusted {
-			return false
-		}
-		return len(member.Codecs) == 0 || slices.Contains(member.Codecs, codec)
+		return member != nil && !member.Removed && !member.AwaitsApproval && (member.Trusted || !topology.Private) && member.Decodes(codec)
 	}
 }

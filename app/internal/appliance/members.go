@@ -1,6 +1,7 @@
 package appliance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -84,28 +85,34 @@ func (a *Appliance) describeNode(cluster *nimbus.ClusterView, member *nimbus.Nod
 	switch {
 	case !present:
 		n.State = api.NodeLost
-		return n
 	case !member.MayWork() || here.Resting != "":
 		n.State = api.NodePaused
 	case slices.Contains(cluster.Busy, member.ID):
 		n.State = api.NodeBusy
 	}
-	n.Suspect = !working && here.Resting == ""
+	n.Suspect = present && !working && here.Resting == "" && !here.Starting
+	if isHere {
+		a.addReadings(&n, here)
+	}
+	n.Reason = a.reason(cluster, n, here)
+	return n
+}
+
+func (a *Appliance) addReadings(n *api.Node, here hub.Node) {
 	n.Decoder, n.Codecs, n.Charging, n.BatteryFloor = here.Health.Decoder, here.Codecs, here.Health.Charging, here.BatteryFloor
 	n.CPU, n.Memory, n.Battery, n.Temperature = here.Health.CPU, here.Health.Memory, here.Health.Battery, here.Health.Temperature
 	if here.RoundTrip > 0 {
 		n.RTTMS = new(rounded(float64(here.RoundTrip) / float64(time.Millisecond)))
 	}
-	n.FPS = a.rates.of(measure{kind: nodeFrames, subject: member.ID})
-	if speed, measured := a.rates.speed(member.ID); measured {
-		n.CapacityFPS = new(rounded(speed * float64(member.Executors)))
+	n.FPS = a.rates.of(measure{kind: nodeFrames, subject: n.ID})
+	if here.Working {
+		n.CapacityFPS = new(rounded(cmp.Or(a.rates.speed(n.ID), a.home.Speed(n.ID)) * float64(n.Executors)))
 	}
-	return n
 }
 
 func tasksByNode(cluster *nimbus.ClusterView) map[string][]api.Task {
 	tasks := map[string][]api.Task{}
-	for _, topology := range cluster.Topologies {
+	for _, topology := range cluster.All() {
 		for _, component := range topology.Topology.Components {
 			for _, slot := range topology.Placement.Slots[component.Name] {
 				tasks[slot.Worker] = append(tasks[slot.Worker], api.Task{Camera: topology.Name, Component: component.Name, Executor: slot.Executor})

@@ -28,7 +28,8 @@ type measureKind int
 const (
 	cameraReceived measureKind = iota
 	cameraAnalysed
-	cameraEdge
+	edgeTuples
+	edgeBytes
 	clusterReceived
 	clusterAnalysed
 	nodeFrames
@@ -37,16 +38,21 @@ const (
 
 type counts map[measure]float64
 
-// rates turns the cameras' running totals into rates.
+// rates turns the topologies' running totals into rates.
 type rates struct {
-	// totals is each camera's at the last sample, and belongs to the sampler.
-	totals    map[*camera.Camera]counts
+	// totals is each topology's at the last sample, and belongs to the sampler.
+	totals    map[any]counts
 	sampledAt time.Time
 
 	mu      sync.Mutex
 	samples []rateSample
-	// speeds holds each node's frames per busy second, as last measured.
-	speeds map[string]float64
+	nodes   map[string]nodeWork
+}
+
+type nodeWork struct {
+	frames uint64
+	// speed is in frames per busy second, as last measured.
+	speed float64
 }
 
 type rateSample struct {
@@ -54,19 +60,24 @@ type rateSample struct {
 	gained  counts
 }
 
-func totalsOf(running runningCamera) counts {
+func cameraTotals(running runningCamera) counts {
 	var described api.Camera
 	running.Describe(&described)
 	name, cluster := running.topology.Name, running.topology.Cluster
-	totals := counts{
-		{kind: cameraReceived, subject: name}:     float64(described.FramesReceived),
-		{kind: cameraAnalysed, subject: name}:     float64(described.FramesAnalysed),
-		{kind: clusterReceived, subject: cluster}: float64(described.FramesReceived),
-		{kind: clusterAnalysed, subject: cluster}: float64(described.FramesAnalysed),
-	}
-	for _, task := range running.Tasks() {
+	totals := taskTotals(name, running.Tasks())
+	totals[measure{kind: cameraReceived, subject: name}] = float64(described.FramesReceived)
+	totals[measure{kind: cameraAnalysed, subject: name}] = float64(described.FramesAnalysed)
+	totals[measure{kind: clusterReceived, subject: cluster}] = float64(described.FramesReceived)
+	totals[measure{kind: clusterAnalysed, subject: cluster}] = float64(described.FramesAnalysed)
+	return totals
+}
+
+func taskTotals(topology string, tasks []pipeline.TaskStats) counts {
+	totals := counts{}
+	for _, task := range tasks {
 		for from, tuples := range task.Received {
-			totals[measure{cameraEdge, name, from, task.Component}] += float64(tuples)
+			totals[measure{edgeTuples, topology, from, task.Component}] += float64(tuples)
+			totals[measure{edgeBytes, topology, from, task.Component}] += float64(task.Bytes[from])
 		}
 		totals[measure{kind: nodeFrames, subject: task.Slot.Worker}] += float64(task.Received[video.Decoder])
 		totals[measure{kind: nodeBusySeconds, subject: task.Slot.Worker}] += task.Busy.Seconds()
@@ -74,17 +85,16 @@ func totalsOf(running runningCamera) counts {
 	return totals
 }
 
-func (r *rates) sample(cameras map[string]runningCamera) {
+// sample takes the totals of each camera and job that runs.
+func (r *rates) sample(totals map[any]counts) {
 	now := time.Now()
 	sample := rateSample{seconds: min(now.Sub(r.sampledAt).Seconds(), rateWindow), gained: counts{}}
 	if r.sampledAt.IsZero() {
 		sample.seconds = 1
 	}
-	totals := map[*camera.Camera]counts{}
-	for _, running := range cameras {
-		totals[running.Camera] = totalsOf(running)
-		for what, total := range totals[running.Camera] {
-			sample.gained[what] += total - r.totals[running.Camera][what]
+	for running, its := range totals {
+		for what, total := range its {
+			sample.gained[what] += total - r.totals[running][what]
 		}
 	}
 	r.totals, r.sampledAt = totals, now
@@ -92,12 +102,12 @@ func (r *rates) sample(cameras map[string]runningCamera) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.samples = keep(r.samples, sample, rateWindow)
-	if r.speeds == nil {
-		r.speeds = map[string]float64{}
+	if r.nodes == nil {
+		r.nodes = map[string]nodeWork{}
 	}
 	for what, frames := range sample.gained {
 		if busy := r.rate(measure{kind: nodeBusySeconds, subject: what.subject}); what.kind == nodeFrames && frames > 0 && busy > 0 {
-			r.speeds[what.subject] = r.rate(what) / busy
+			r.nodes[what.subject] = nodeWork{r.nodes[what.subject].frames + uint64(frames), r.rate(what) / busy}
 		}
 	}
 }
@@ -117,18 +127,36 @@ func (r *rates) of(what measure) float64 {
 	return rounded(r.rate(what))
 }
 
-// speed returns the frames that one executor of a node does in a second of work.
-func (r *rates) speed(node string) (speed float64, measured bool) {
+// speed returns the frames that one executor of a node does in a second of work, or zero if it has had none.
+func (r *rates) speed(node string) float64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	speed, measured = r.speeds[node]
-	return speed, measured
+	return r.nodes[node].speed
+}
+
+// frames counts all that a node has analysed.
+func (r *rates) frames(node string) uint64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.nodes[node].frames
 }
 
 func rounded(value float64) float64 { return math.Round(value*10) / 10 }
 
 func (a *Appliance) sample() {
-	a.rates.sample(a.cameras.all())
+	totals := map[any]counts{}
+	for _, running := range a.cameras.all() {
+		totals[running.Camera] = cameraTotals(running)
+	}
+	for _, job := range a.jobs.All() {
+		if running := job.Running(); running != nil {
+			totals[running] = taskTotals("", running.Stats())
+		}
+	}
+	a.rates.sample(totals)
+	connected := a.hub.Nodes()
+	a.report(connected)
+	a.tellDuties(connected)
 	for _, cluster := range a.view().Clusters {
 		a.journal.of(cluster.ID).sample(api.Sample{
 			Time: time.Now(), Size: len(cluster.Busy),
@@ -156,7 +184,7 @@ func (a *Appliance) describeTopology(topology *nimbus.TopologyView, running *cam
 			if input.Stream == pipeline.DefaultStream {
 				described.Edges = append(described.Edges, api.Edge{
 					From: input.From, To: component.Name, Grouping: string(input.Grouping),
-					Rate: a.rates.of(measure{cameraEdge, topology.Name, input.From, component.Name}),
+					Rate: a.rates.of(measure{edgeTuples, topology.Name, input.From, component.Name}),
 				})
 			}
 		}

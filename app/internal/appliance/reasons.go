@@ -1,0 +1,92 @@
+package appliance
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mobilestorm/mobilestorm/nimbus"
+	"github.com/mobilestorm/mobilestorm/node"
+	"github.com/mobilestorm/mobilestorm/node/hub"
+	"github.com/mobilestorm/mobilestorm/web/api"
+)
+
+// reason says why a node is busy or idle, to the operator and to the node's owner.
+func (a *Appliance) reason(cluster *nimbus.ClusterView, n api.Node, here hub.Node) string {
+	switch {
+	case n.State == api.NodeLost:
+		return "Its connection was lost. It comes back by itself when it can."
+	case !n.Approved:
+		return "It waits for the operator's approval."
+	case n.Paused:
+		return "The operator has paused it."
+	case here.Resting != "":
+		return fmt.Sprintf("It has paused: %s.", here.Resting)
+	case here.Starting:
+		return "It is starting, and being tried on a sample."
+	case n.Suspect:
+		return "It has stopped answering, so its work has moved."
+	case len(cluster.All()) == 0:
+		return "The cluster has no camera or job yet."
+	case n.State == api.NodeBusy && n.FPS > 0:
+		return whyBusy(cluster, here)
+	case n.State == api.NodeBusy:
+		return a.whyUnused(cluster, n)
+	case cluster.Size == nimbus.AutoSize:
+		return "Other nodes carry the load, so it saves power until its turn."
+	default:
+		return fmt.Sprintf("The cluster is set to %s, and has enough.", counted(cluster.Size, "node"))
+	}
+}
+
+func whyBusy(cluster *nimbus.ClusterView, here hub.Node) string {
+	switch {
+	case cluster.Size != nimbus.AutoSize:
+		return "It is within the cluster's size, and keeps its deadlines."
+	case here.OnBattery():
+		return "It is its turn: its battery is among the fullest."
+	default:
+		return "It is on mains power, which is used first."
+	}
+}
+
+func (a *Appliance) whyUnused(cluster *nimbus.ClusterView, n api.Node) string {
+	live := slices.DeleteFunc(cluster.All(), func(t *nimbus.TopologyView) bool { return !t.Batch && t.Load.Rate == 0 })
+	if len(live) == 0 {
+		return "No camera is live."
+	}
+	if live = slices.DeleteFunc(live, func(t *nimbus.TopologyView) bool { return t.Private && !n.Trusted }); len(live) == 0 {
+		return "The video is private, and the operator has not marked this node as trusted."
+	}
+	member := cluster.Node(n.ID)
+	if live = slices.DeleteFunc(live, func(t *nimbus.TopologyView) bool { return !member.Decodes(t.Load.Codec) }); len(live) == 0 {
+		return "It cannot decode the video that the cameras send."
+	}
+	// A node is given work only if it would leave time for another try.
+	if !slices.ContainsFunc(live, func(t *nimbus.TopologyView) bool { return member.Speed == 0 || member.Speed >= 2*t.Load.Slowest }) {
+		return "It is too slow for the cameras' deadlines, so it gets work only when the others are full."
+	}
+	return "It is ready, and waits for its turn."
+}
+
+// tellDuties gives each node's owner something to look at.
+func (a *Appliance) tellDuties(connected map[string]hub.Node) {
+	for _, cluster := range a.view().Clusters {
+		var nodes []api.Node
+		var total float64
+		for _, member := range cluster.Nodes {
+			if _, here := connected[member.ID]; here {
+				nodes = append(nodes, a.describeNode(cluster, member, connected))
+				total += nodes[len(nodes)-1].FPS
+			}
+		}
+		for _, n := range nodes {
+			duty := node.Duty{Frames: a.rates.frames(n.ID)}
+			if n.State == api.NodeBusy && n.FPS > 0 {
+				duty.Share = n.FPS / total
+			} else {
+				duty.Idle = n.Reason
+			}
+			a.hub.Tell(n.ID, duty)
+		}
+	}
+}
