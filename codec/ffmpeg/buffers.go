@@ -69,8 +69,19 @@ func mobilestormFrameBuffer(context *C.AVCodecContext, frame *C.AVFrame, flags C
 	default:
 		return C.avcodec_default_get_buffer2(context, frame, flags)
 	}
-	width, height, format := frame.width, frame.height, int32(frame.format)
+	width, height := frame.width, frame.height
 	C.avcodec_align_dimensions(context, &width, &height)
+	status := fillFromPool(frame, width, height)
+	if status == 0 {
+		// What a damaged picture leaves unwritten must not show an earlier one, perhaps of another camera.
+		clear(unsafe.Slice((*byte)(frame.buf[0].data), frame.buf[0].size))
+	}
+	return status
+}
+
+// fillFromPool gives a frame planes with room for a picture of this size.
+func fillFromPool(frame *C.AVFrame, width, height C.int) C.int {
+	format := int32(frame.format)
 	size := C.av_image_get_buffer_size(format, width, height, rowAlignment)
 	if size < 0 {
 		return size
@@ -79,8 +90,19 @@ func mobilestormFrameBuffer(context *C.AVCodecContext, frame *C.AVFrame, flags C
 	if buffer == nil {
 		return C.int(astiav.ErrBufferTooSmall)
 	}
-	// What a damaged picture leaves unwritten must not show an earlier one, perhaps of another camera.
-	clear(unsafe.Slice((*byte)(buffer.data), buffer.size))
 	frame.buf[0] = buffer
 	return min(0, C.av_image_fill_arrays(&frame.data[0], &frame.linesize[0], buffer.data, format, width, height, rowAlignment))
+}
+
+// pooledFrame returns a frame that must be written in full.
+func pooledFrame(format astiav.PixelFormat, width, height int) (*astiav.Frame, error) {
+	frame := astiav.AllocFrame()
+	frame.SetPixelFormat(format)
+	frame.SetWidth(width)
+	frame.SetHeight(height)
+	if status := fillFromPool((*C.AVFrame)(frame.UnsafePointer()), C.int(width), C.int(height)); status < 0 {
+		frame.Free()
+		return nil, astiav.Error(status)
+	}
+	return frame, nil
 }

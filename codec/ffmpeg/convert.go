@@ -14,13 +14,20 @@ type converter struct {
 
 // toYUV420 takes over a frame, and returns the same one if it needs no conversion.
 func (c *converter) toYUV420(source *astiav.Frame) (*astiav.Frame, error) {
-	from, width, height := source.PixelFormat(), source.Width(), source.Height()
-	topDown := source.Linesize()[0] > 0
-	if topDown && (from == astiav.PixelFormatYuv420P || from == astiav.PixelFormatYuvj420P) {
+	if topDown := source.Linesize()[0] > 0; topDown && isYUV420(source.PixelFormat()) {
 		return source, nil
 	}
 	defer source.Free()
+	return c.convert(source)
+}
 
+func isYUV420(format astiav.PixelFormat) bool {
+	return format == astiav.PixelFormatYuv420P || format == astiav.PixelFormatYuvj420P
+}
+
+// convert always returns a copy.
+func (c *converter) convert(source *astiav.Frame) (*astiav.Frame, error) {
+	from, width, height := source.PixelFormat(), source.Width(), source.Height()
 	// YUV keeps its range, since rescaling it costs time and precision. RGB and grey become limited.
 	to := astiav.PixelFormatYuv420P
 	if strings.HasPrefix(from.Name(), "yuvj") {
@@ -34,7 +41,10 @@ func (c *converter) toYUV420(source *astiav.Frame) (*astiav.Frame, error) {
 			return nil, fmt.Errorf("cannot convert %s pictures: %w", from, err)
 		}
 	}
-	converted := astiav.AllocFrame()
+	converted, err := pooledFrame(to, width, height)
+	if err != nil {
+		return nil, err
+	}
 	if err := c.scaler.ScaleFrame(source, converted); err != nil {
 		converted.Free()
 		return nil, fmt.Errorf("cannot convert %s pictures: %w", from, err)

@@ -97,15 +97,19 @@ func (d *decoder) decode(unit codec.AccessUnit, receive func(*astiav.Frame) erro
 	if len(unit.Data) == 0 {
 		return nil // To FFmpeg an empty packet ends the stream.
 	}
-	if unit.PTS > unit.DTS && d.format.Codec == codec.H264 {
-		// Where the stream does not state its reordering, FFmpeg otherwise learns it by dropping frames.
-		d.context.SetStrictStdCompliance(astiav.StrictStdComplianceStrict)
-	}
+	expectReordering(d.context, unit)
 	_ = sendUnit(d.context, unit) // Damage shows as a missing frame.
 	if err := checkSize(d.context.Width(), d.context.Height()); err != nil {
 		return err
 	}
 	return d.drain(receive)
+}
+
+// expectReordering matters where H.264 does not state its reordering. FFmpeg otherwise learns it by dropping frames.
+func expectReordering(context *astiav.CodecContext, unit codec.AccessUnit) {
+	if unit.PTS > unit.DTS && context.CodecID() == astiav.CodecIDH264 {
+		context.SetStrictStdCompliance(astiav.StrictStdComplianceStrict)
+	}
 }
 
 func (d *decoder) flush(receive func(*astiav.Frame) error) error {
@@ -135,18 +139,25 @@ func (d *decoder) drain(receive func(*astiav.Frame) error) error {
 // viewing adapts a receiver of frames to FFmpeg's own, whose buffers outlive the decoder.
 func (d *decoder) viewing(receive func(*codec.Frame) error) func(*astiav.Frame) error {
 	return func(frame *astiav.Frame) error {
-		view := &codec.Frame{PTS: time.Duration(frame.Pts()), Orientation: d.orientation(frame)}
+		pts, orientation := time.Duration(frame.Pts()), d.orientation(frame)
 		frame, err := d.converter.toYUV420(frame)
 		if err != nil {
 			return err
 		}
-		width, height := frame.Width(), frame.Height()
-		view.Y = plane(frame, 0, width, height)
-		view.U = plane(frame, 1, (width+1)/2, (height+1)/2)
-		view.V = plane(frame, 2, (width+1)/2, (height+1)/2)
-		view.FullRange = frame.ColorRange() == astiav.ColorRangeJpeg
-		view.Free = frame.Free
-		return receive(view)
+		return receive(viewOf(frame, pts, orientation))
+	}
+}
+
+// viewOf takes over a YUV 4:2:0 frame.
+func viewOf(frame *astiav.Frame, pts time.Duration, orientation codec.Orientation) *codec.Frame {
+	width, height := frame.Width(), frame.Height()
+	return &codec.Frame{
+		Y: plane(frame, 0, width, height),
+		U: plane(frame, 1, (width+1)/2, (height+1)/2),
+		V: plane(frame, 2, (width+1)/2, (height+1)/2),
+
+		FullRange: frame.ColorRange() == astiav.ColorRangeJpeg,
+		PTS:       pts, Orientation: orientation, Free: frame.Free,
 	}
 }
 

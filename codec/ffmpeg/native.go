@@ -1,6 +1,6 @@
 package ffmpeg
 
-// This file, buffers.go and extra.go reach what go-astiav does not expose.
+// This file, binder.go, buffers.go and extra.go reach what go-astiav does not expose.
 
 /*
 #cgo pkg-config: libavcodec libavutil
@@ -75,6 +75,16 @@ func skipLoopFilter(context *astiav.CodecContext, all bool) {
 	}
 }
 
+// flushBuffers readies a decoder that has reached the end of a stream for another.
+func flushBuffers(context *astiav.CodecContext) {
+	C.avcodec_flush_buffers((*C.AVCodecContext)(context.UnsafePointer()))
+}
+
+// onDevice reports whether a frame's pixels are in an accelerator's memory.
+func onDevice(frame *astiav.Frame) bool {
+	return (*C.AVFrame)(frame.UnsafePointer()).hw_frames_ctx != nil
+}
+
 // intraOnly reports whether every picture of a codec stands alone.
 func intraOnly(id astiav.CodecID) bool {
 	descriptor := C.avcodec_descriptor_get(C.enum_AVCodecID(id))
@@ -101,7 +111,9 @@ type header struct {
 	// order is the picture order count of H.264 and H.265.
 	order int
 	// field is set for one half of an interlaced picture.
-	field bool
+	field         bool
+	width, height int
+	pixels        astiav.PixelFormat
 }
 
 // headerParser reads the headers of whole pictures, in decoding order.
@@ -127,6 +139,9 @@ func (p *headerParser) parse(data []byte) header {
 		pictureType: astiav.PictureType(p.parser.pict_type),
 		order:       int(p.parser.output_picture_number),
 		field:       structure == C.AV_PICTURE_STRUCTURE_TOP_FIELD || structure == C.AV_PICTURE_STRUCTURE_BOTTOM_FIELD,
+		width:       int(p.parser.width),
+		height:      int(p.parser.height),
+		pixels:      astiav.PixelFormat(p.parser.format),
 	}
 }
 

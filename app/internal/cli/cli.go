@@ -23,7 +23,7 @@ func Run(version string, args []string) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(version), nodeCommand(), analyzeCommand(), workerCommand())
+	root.AddCommand(serveCommand(version), nodeCommand(), analyzeCommand(), doctorCommand(), workerCommand())
 	root.AddCommand(admin.Commands()...)
 	root.SetArgs(args)
 

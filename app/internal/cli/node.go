@@ -11,6 +11,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/app/internal/localnode"
+	"github.com/mobilestorm/mobilestorm/codec/hardware"
 	"github.com/mobilestorm/mobilestorm/node/trust"
 )
 
@@ -38,6 +39,9 @@ It needs only outgoing connections, and reconnects by itself.`,
 			if node.Source, err = parseHost(host); err != nil {
 				return err
 			}
+			if err = localnode.CheckDecoder(command.Context(), node.Decoder); err != nil {
+				return err
+			}
 			identity, lock, err := localnode.ClaimIdentity(filepath.Join(data, "nodes"), node.Invitation, node.Name)
 			if err != nil {
 				return fmt.Errorf("keeping this node's key: %w", err)
@@ -51,6 +55,7 @@ It needs only outgoing connections, and reconnects by itself.`,
 	flags.StringVar(&joinURL, "join", "", "the cluster's join link")
 	flags.StringVar(&node.Name, "name", machineName(), "the name that the operator sees")
 	flags.IntVar(&node.Executors, "executors", runtime.GOMAXPROCS(0), "cores to offer")
+	declareDecoder(flags, &node.Decoder, hardware.Auto)
 	flags.IntVar(&node.BatteryFloor, "battery-floor", 20, "rest when the battery is down to this `percentage` and not charging; 0 never rests")
 	flags.StringVar(&host, "host", "", "connect from this address of the machine")
 	flags.StringVar(&data, "data", config.DefaultDataDir(), "the folder that keeps this node's key")

@@ -15,6 +15,8 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/app/internal/appliance"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
+	"github.com/mobilestorm/mobilestorm/app/internal/localnode"
+	"github.com/mobilestorm/mobilestorm/codec/hardware"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -45,6 +47,9 @@ MOBILESTORM_TOKEN sets the operator's token; without it, one is made on the firs
 			if err := flags.resolve(); err != nil {
 				return err
 			}
+			if err := localnode.CheckDecoder(command.Context(), flags.Decoder); err != nil {
+				return err
+			}
 			running, err := appliance.Start(command.Context(), flags.Options)
 			if err != nil {
 				return err
@@ -70,6 +75,7 @@ func (f *serveFlags) declare(set *pflag.FlagSet) {
 	set.StringVar(&f.configFile, "config", "", "a YAML `file` of cameras")
 	set.StringVar(&f.DataDir, "data", config.DefaultDataDir(), "the `folder` for keys and settings")
 	set.IntVar(&f.Executors, "executors", runtime.GOMAXPROCS(0), "cores to offer for decoding and detection; 0 leaves that to other nodes")
+	declareDecoder(set, &f.Decoder, hardware.Auto)
 	set.StringVar(&f.Name, "name", machineName(), "the name that the operator sees")
 	set.StringVar(&f.host, "host", "", "listen on this `address` only")
 	set.IntVar(&f.HTTPPort, "http-port", 8080, "the port for this machine's browser; 0 picks a free one, as for each port")

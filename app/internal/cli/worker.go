@@ -32,15 +32,17 @@ func workerCommand() *cobra.Command {
 	command := &cobra.Command{Use: child.Command, Hidden: true}
 	command.AddCommand(
 		&cobra.Command{
-			Use:  localnode.ExecuteCommand + " NODE EXECUTORS",
-			Args: cobra.ExactArgs(2),
+			Use:  localnode.ExecuteCommand + " NODE EXECUTORS DECODER",
+			Args: cobra.ExactArgs(3),
 			RunE: func(_ *cobra.Command, args []string) error {
 				executors, err := strconv.Atoi(args[1])
 				if err != nil {
 					return err
 				}
+				engine := nativeEngine()
+				inUse := preferHardware(engine, args[2])
 				// The worker is not closed, for an executor that hangs must not keep the process alive.
-				node.ServeWorker(pipeline.NewWorker(args[0], executors, nativeEngine().Bolts()), child.Parent(), nil)
+				node.ServeWorker(pipeline.NewWorker(args[0], executors, engine.Bolts()), child.Parent(), inUse)
 				return nil
 			},
 		},
@@ -49,6 +51,8 @@ func workerCommand() *cobra.Command {
 			Args: cobra.ExactArgs(1),
 			Run:  func(_ *cobra.Command, args []string) { child.ServeStream(ffmpeg.Loop(args[0])) },
 		},
+		tryDecoderCommand(),
+		tryModelsCommand(),
 	)
 	command.AddCommand(renderCommands()...)
 	return command

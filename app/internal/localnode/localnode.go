@@ -13,12 +13,13 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/app/internal/child"
 	"github.com/mobilestorm/mobilestorm/assets"
+	"github.com/mobilestorm/mobilestorm/codec/hardware"
 	"github.com/mobilestorm/mobilestorm/node"
 	"github.com/mobilestorm/mobilestorm/node/health"
 	"github.com/mobilestorm/mobilestorm/node/trust"
 )
 
-// ExecuteCommand is the child's command that runs executors. It takes the node's id and their number.
+// ExecuteCommand is the child's command that runs executors. It takes the node's id, their number and the decoder.
 const ExecuteCommand = "execute"
 
 const dialTimeout = 3 * time.Second
@@ -29,7 +30,7 @@ type Config struct {
 	Identity   trust.Identity
 	Name       string
 	Executors  int
-	// Decoder forces a decoder by name. Empty means the cheapest that works.
+	// Decoder is a name that has passed [CheckDecoder]. Empty means [hardware.Auto].
 	Decoder string
 	// BatteryFloor is as in [node.Hello].
 	BatteryFloor int
@@ -40,6 +41,7 @@ type Config struct {
 // Run is the node's life, as [node.Supervise] describes it.
 func Run(ctx context.Context, config Config) error {
 	detector, _ := assets.Detector()
+	decoder := ChooseDecoder(ctx, config.Decoder, PresentDecoders())
 	return node.Supervise(ctx, node.Config{
 		Hello: node.Hello{
 			Cluster: config.Invitation.Cluster, Token: config.Invitation.Token,
@@ -49,7 +51,14 @@ func Run(ctx context.Context, config Config) error {
 		Address: config.Invitation.Address,
 		Dial:    config.dial,
 		StartWorker: func() (node.Process, error) {
-			return child.Start(ExecuteCommand, config.Identity.ID(), strconv.Itoa(config.Executors))
+			return child.Start(ExecuteCommand, config.Identity.ID(), strconv.Itoa(config.Executors), decoder)
+		},
+		// Nothing says which library took a worker down, and a driver that did it once would do it again.
+		WorkerFailed: func(error) {
+			if decoder != hardware.NoHardware {
+				slog.Warn("a worker failed while it had the hardware decoder, so software decodes from now on", "decoder", decoder)
+				decoder = hardware.NoHardware
+			}
 		},
 		ReadHealth: health.Read,
 		Log:        slog.With("node", config.Name),
