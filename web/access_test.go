@@ -74,7 +74,8 @@ var routes = map[string]routeCase{
 }
 
 var fillIn = strings.NewReplacer(
-	"{id}", "hall", "{name}", "door", "{node}", "n1", "{key}", "viewer", "{file}", "app.js", "{session}", "session%2Fid")
+	"{id}", "hall", "{name}", "door", "{node}", "n1", "{key}", "viewer", "{file}", "app.js", "{session}", "session%2Fid",
+	"{test}", "t1")
 
 func walk(t *testing.T) (lines []string) {
 	require.NoError(t, chi.Walk(newServer(&fakeAppliance{}, operatorToken).router,

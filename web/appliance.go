@@ -14,6 +14,7 @@ type Appliance interface {
 	Cameras
 	Media
 	Joining
+	Venue
 }
 
 // Clusters manages clusters and their nodes.

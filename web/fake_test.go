@@ -29,6 +29,8 @@ type fakeAppliance struct {
 	clusters []api.Cluster
 	results  chan []byte
 	err      error
+	// arrivals are those of phones at the plain page.
+	arrivals []string
 
 	mu    sync.Mutex
 	calls []string
@@ -141,7 +143,7 @@ func (f *fakeAppliance) Hangup(id string) error {
 
 func newServer(appliance Appliance, token string) *Server {
 	ui := fstest.MapFS{"static/app.js": {Data: []byte("script")}}
-	for _, page := range []string{"dashboard", "signin", "watch", "camera", "join"} {
+	for _, page := range []string{"dashboard", "signin", "watch", "camera", "join", "check"} {
 		ui[page+".html"] = &fstest.MapFile{Data: []byte(page + " page")}
 	}
 	return New(Config{

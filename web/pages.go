@@ -7,6 +7,8 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -30,6 +32,7 @@ func (s *Server) routePages(r chi.Router) {
 	r.Get("/watch/{name}", s.page("watch.html"))
 	r.Get("/camera/{name}", s.page("camera.html"))
 	r.Get("/static/{file}", s.staticFile)
+	s.routePhoneTest(r)
 }
 
 func (s *Server) page(name string) http.HandlerFunc {
@@ -66,9 +69,14 @@ func (s *Server) leadToHTTPS(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Security-Policy", fmt.Sprintf(
 		"default-src 'none'; script-src 'nonce-%[1]s'; style-src 'nonce-%[1]s'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'", nonce))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	if r.URL.Path != "/" {
+	if test, ok := strings.CutPrefix(r.URL.Path, PhoneTestPath); ok {
+		s.config.Appliance.PhoneArrived(test, peerAddress(r))
+	}
+	if r.URL.Path != "/" && !strings.Contains(r.Header.Get("Accept"), "text/html") {
 		w.WriteHeader(http.StatusForbidden) // A script must not mistake this page for what it asked for.
 	}
+	origin := s.config.SecureURL()
+	host := (&url.URL{Host: strings.TrimPrefix(origin, "https://")}).Hostname()
 	// Only writing can fail, and a client that has gone cannot be told.
-	_ = plainPage.Execute(w, map[string]string{"Nonce": nonce, "URL": s.config.SecureURL() + r.URL.EscapedPath()})
+	_ = plainPage.Execute(w, map[string]string{"Nonce": nonce, "Host": host, "URL": origin + r.URL.EscapedPath()})
 }

@@ -2,10 +2,10 @@ package e2e
 
 import (
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
 	"github.com/mobilestorm/mobilestorm/web/api"
@@ -14,33 +14,14 @@ import (
 // hostileName would be markup in a page, and a query, a fragment or a bad escape in an address.
 const hostileName = `<img src=x onerror="alert(1)"> 入口 50%25 ?a#b`
 
-// submit fills in one field of the open dialog, if any is named, and presses its main button.
-func (t *tab) submit(field, text string) {
-	t.tb.Helper()
-	if field != "" {
-		perform(t, chromedp.SendKeys(chromedp.CSS("dialog[open] [name="+field+"]"), text))
-	}
-	perform(t, chromedp.Click(chromedp.CSS("dialog[open] [type=submit]")))
-}
-
-// waitForPageWith is waitForText while one page gives way to another, when a script may fail to run.
-func (t *tab) waitForPageWith(text string) {
-	t.tb.Helper()
-	waitFor(t.tb, text, func() bool {
-		shown, err := chromedp.Run(t.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-		return err == nil && strings.Contains(shown, text)
-	})
-}
-
 func TestAnOrganiserUsesTheDashboard(t *testing.T) {
+	t.Parallel()
 	a := startAppliance(t)
 	a.addNode(hostileName)
-	dashboard := startBrowser(t).open(a.signIn)
-	dashboard.waitForPageWith("No cameras yet")
+	dashboard := a.openDashboard(startBrowser(t))
+	dashboard.waitForText("No cameras yet")
 	require.Equal(t, a.url+"/", evaluate[string](dashboard, "location.href"))
 	require.Empty(t, evaluate[string](dashboard, "document.cookie"), "scripts cannot read the session")
-	evaluate[any](dashboard, `window.violations = [];
-		addEventListener("securitypolicyviolation", (event) => violations.push(event.violatedDirective))`)
 	requireNameIsText := func(selector string) {
 		t.Helper()
 		dashboard.waitUntil(`[...document.querySelectorAll("` + selector + `")].some((e) => e.textContent === ` + strconv.Quote(hostileName) + `)`)
@@ -60,10 +41,10 @@ func TestAnOrganiserUsesTheDashboard(t *testing.T) {
 	dashboard.press("Cancel")
 
 	dashboard.press("Remove camera")
-	dashboard.submit("", "")
+	dashboard.confirm()
 	dashboard.waitForText("No cameras yet")
 
-	perform(dashboard, chromedp.Click(chromedp.Search(`//nav/a[.="Cluster"]`)))
+	dashboard.visit("Cluster")
 	requireNameIsText("article h3")
 	dashboard.waitForText("on 2 nodes")
 	dashboard.press("Use fewer nodes")
@@ -78,10 +59,70 @@ func TestAnOrganiserUsesTheDashboard(t *testing.T) {
 	dashboard.waitForText("out of date")
 	a.restart()
 	dashboard.waitUntil(`document.querySelector("article") && !document.body.innerText.includes("out of date")`)
-	require.Empty(t, evaluate[[]string](dashboard, "violations"))
+	require.Empty(t, evaluate[[]string](dashboard, "faults"))
 
 	dashboard.press("Sign out")
 	dashboard.waitForPageWith("Or enter the operator token")
 	perform(dashboard, chromedp.Navigate(a.url))
 	dashboard.waitForPageWith("Or enter the operator token")
+}
+
+func TestAnOrganiserRunsTheCluster(t *testing.T) {
+	t.Parallel()
+	a := startAppliance(t)
+	a.addCamera(api.CameraConfig{Name: "hall", URL: hall.MP4(t)})
+	results := a.follow("hall")
+	dashboard := a.openDashboard(startBrowser(t))
+	dashboard.visit("Cluster")
+	dashboard.waitForCard("appliance", "Busy", "Appliance", "Decoder, FaceDetector", "of a possible", "CPU", "Round trip")
+
+	revoked := a.cluster().JoinURL
+	dashboard.press("Renew join link")
+	dashboard.confirm()
+	require.NotEqual(t, revoked, a.cluster().JoinURL)
+	dashboard.waitForJoinCode(a.cluster().JoinURL)
+
+	dashboard.press("New nodes need approval")
+	waitFor(t, "approval to be required", func() bool { return a.cluster().RequireApproval })
+	guest := startNode(t, a.cluster().JoinURL, "guest")
+	dashboard.waitForCard("guest", "Needs approval", "Native")
+	dashboard.waitForText("your approval: 1 node")
+	results.more(2 * hall.FPS)
+	require.NotContains(t, nodesOf(results.all()), "guest")
+
+	dashboard.pressOn("guest", "Approve")
+	dashboard.waitForCard("guest", "Busy")
+	dashboard.pressOn("appliance", "Pause")
+	dashboard.waitForCard("appliance", "Paused")
+	results.waitForNode("guest")
+	dashboard.waitForCard("guest", a.node("guest").Decoder, a.node("guest").Reason)
+	dashboard.waitUntil(`[...document.querySelectorAll(".lanes div")].some((lane) => lane.firstChild.textContent === "guest" && lane.querySelector("rect"))`)
+	dashboard.waitUntil(`document.querySelector(".chart canvas") && document.querySelector(".by-size progress")?.value > 0`)
+
+	// By keyboard: Pause became Resume in place, and kept the focus.
+	perform(dashboard, chromedp.KeyEvent(kb.Enter))
+	dashboard.waitForCard("appliance", "Busy")
+
+	dashboard.pressOn("guest", "Trusted")
+	dashboard.waitForText("clear video")
+	require.False(t, a.node("guest").Trusted, "trust is asked about first")
+	dashboard.confirm()
+	require.True(t, a.node("guest").Trusted)
+	dashboard.pressOn("guest", "Trusted")
+	waitFor(t, "trust to end", func() bool { return !a.node("guest").Trusted })
+
+	guest.kill()
+	dashboard.waitForCard("guest", "Lost")
+	dashboard.waitForText("guest joined")
+	dashboard.waitForText("guest was lost")
+	dashboard.pressOn("guest", "Remove node")
+	dashboard.confirm()
+	require.Len(t, a.cluster().Nodes, 1)
+
+	dashboard.press("New cluster")
+	dashboard.submit("name", "Side room")
+	dashboard.waitForText("This cluster has no nodes")
+	dashboard.press("Delete cluster")
+	dashboard.confirm()
+	dashboard.waitForCard("appliance", "Busy")
 }

@@ -31,7 +31,7 @@ func NewToken() string {
 
 // URL is the join link. Its secret is in the fragment, which browsers send to no server.
 func (i Invitation) URL() string {
-	link := url.URL{Scheme: "https", Host: i.Address, Path: "/join", Fragment: i.Cluster + "." + i.Token + "." + i.Fingerprint}
+	link := url.URL{Scheme: "https", Host: i.Address, Path: "/join", Fragment: i.fragment()}
 	return link.String()
 }
 
@@ -39,7 +39,7 @@ func (i Invitation) URL() string {
 func ParseInvitation(text string) (Invitation, error) {
 	// No link holds white space, so any is from a wrapped line.
 	text = strings.Join(strings.Fields(text), "")
-	link, err := url.Parse(strings.TrimFunc(text, isWrapping))
+	link, err := parseLink(strings.TrimFunc(text, isWrapping))
 	if err != nil || link.Scheme != "https" || link.Hostname() == "" || strings.TrimSuffix(link.Path, "/") != "/join" {
 		return Invitation{}, errors.New(`this is not a join link, which starts with https://ADDRESS/join#; "mobilestorm cluster show" prints one`)
 	}

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -21,6 +22,17 @@ func Local() []netip.Addr {
 		return ranked
 	}
 	return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1})}
+}
+
+// ReachOf says who can reach one of this machine's addresses.
+func ReachOf(address netip.Addr) Reach {
+	links, _ := readLinks() // The address alone then decides.
+	for _, link := range links {
+		if slices.Contains(link.addresses, address) {
+			return candidate{link, address}.reach()
+		}
+	}
+	return candidate{link{ethernet: true}, address}.reach()
 }
 
 // readLinks describes the interfaces. What comes from /proc and /sys is known only on Linux;

@@ -22,16 +22,25 @@ type link struct {
 	addresses []netip.Addr
 }
 
-// reach says who can reach an address, from the most useful to the least.
-type reach int
+// Reach says who can reach an address.
+type Reach int
 
+// The reaches, from the most useful to the least.
 const (
-	lan reach = iota
-	vpn
-	hostOnly
-	linkLocal
-	loopback
+	LAN Reach = iota
+	VPN
+	HostOnly
+	LinkLocal
+	Loopback
 )
+
+// String completes "this address is".
+func (r Reach) String() string {
+	return [...]string{
+		LAN: "on a local network", VPN: "a VPN’s", HostOnly: "a container or virtual machine bridge’s",
+		LinkLocal: "self-assigned, as when no router answers", Loopback: "for this machine only",
+	}[r]
+}
 
 // How interface names start, on Linux and macOS. VPNs that carry no Ethernet frames are known without a name.
 var (
@@ -83,20 +92,20 @@ func (c candidate) usable() bool {
 	return c.flags&connected == connected && !needsZone
 }
 
-func (c candidate) reach() reach {
+func (c candidate) reach() Reach {
 	switch {
 	case c.address.IsLoopback():
-		return loopback
+		return Loopback
 	case c.address.IsLinkLocalUnicast():
-		return linkLocal
+		return LinkLocal
 	case c.flags&net.FlagLoopback != 0:
-		return hostOnly
+		return HostOnly
 	case c.flags&net.FlagPointToPoint != 0, !c.ethernet, c.named(vpnNames):
-		return vpn
+		return VPN
 	case c.named(hostOnlyNames) && !c.gateway: // A bridge with a default route is how a VM host joins its LAN.
-		return hostOnly
+		return HostOnly
 	default:
-		return lan
+		return LAN
 	}
 }
 

@@ -51,6 +51,11 @@ func (c *Client) RenewJoinLink(ctx context.Context, id string) (Cluster, error) 
 	return call[Cluster](ctx, c, http.MethodPost, nil, "clusters", id, "join-link")
 }
 
+// Poster returns the join link to print.
+func (c *Client) Poster(ctx context.Context, cluster string) (Poster, error) {
+	return call[Poster](ctx, c, http.MethodGet, nil, "clusters", cluster, "poster")
+}
+
 // ChangeNode approves, trusts or pauses the node with the given id.
 func (c *Client) ChangeNode(ctx context.Context, cluster, node string, change NodeChange) (Node, error) {
 	return call[Node](ctx, c, http.MethodPatch, change, "clusters", cluster, "nodes", node)

@@ -41,6 +41,7 @@ func TestClientRoutes(t *testing.T) {
 		`GET /api/v1/clusters/c`:                           failure(c.Cluster(ctx, "c")),
 		`PATCH /api/v1/clusters/c {"size":"all"}`:          failure(c.ChangeCluster(ctx, "c", ClusterChange{Size: new(AllNodes)})),
 		`DELETE /api/v1/clusters/c`:                        c.DeleteCluster(ctx, "c"),
+		`GET /api/v1/clusters/c/poster`:                    failure(c.Poster(ctx, "c")),
 		`GET /api/v1/clusters/c/activity`:                  failure(c.Activity(ctx, "c")),
 		`POST /api/v1/clusters/c/join-link`:                failure(c.RenewJoinLink(ctx, "c")),
 		`PATCH /api/v1/clusters/c/nodes/n {"paused":true}`: failure(c.ChangeNode(ctx, "c", "n", NodeChange{Paused: new(true)})),

@@ -22,6 +22,7 @@ func (a *Appliance) Status() api.Status {
 	if !view.Online {
 		status.Notices = append(status.Notices, storeDown+".")
 	}
+	status.Notices = append(status.Notices, a.venueNotices()...)
 	for _, other := range view.Appliances {
 		status.Appliances = append(status.Appliances, api.Appliance{
 			ID: other.ID, Name: other.Name, Site: other.Site, URL: "https://" + other.Address,

@@ -6,10 +6,12 @@ import (
 	"crypto/tls"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/phonetest"
 	"github.com/mobilestorm/mobilestorm/web/address"
 )
 
@@ -25,6 +27,8 @@ type whereabouts struct {
 	// lan is the machine's best address for guests.
 	lan         atomic.Pointer[net.IP]
 	certificate atomic.Pointer[tls.Certificate]
+	// tests show whether phones do reach it.
+	tests phonetest.Tests
 }
 
 // locate returns the best address for guests, and all the names that the certificate should have.
@@ -39,6 +43,20 @@ func (w *whereabouts) locate() (lan net.IP, hosts []string) {
 	return lan, hosts
 }
 
+// fallbacks are the machine's other addresses, one of which becomes the best while the Wi-Fi is down.
+// A certificate that names them too is still in use when it comes back.
+func (w *whereabouts) fallbacks(named []string) (hosts []string) {
+	if w.bound != nil {
+		return nil
+	}
+	for _, other := range address.Local() {
+		if !slices.Contains(named, other.String()) {
+			hosts = append(hosts, other.String())
+		}
+	}
+	return hosts
+}
+
 func hostPort(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
 
 // secureAddress is where other machines reach the HTTPS port.
@@ -51,11 +69,14 @@ func (w *whereabouts) secureAddress() string {
 
 func (w *whereabouts) secureURL() string { return "https://" + w.secureAddress() }
 
-func (w *whereabouts) rtspAddress() string {
+func (w *whereabouts) rtspAddress() string { return hostPort(w.guestHost(), w.rtspPort) }
+
+// guestHost is the name or address in links.
+func (w *whereabouts) guestHost() string {
 	if w.public != nil {
-		return hostPort(w.public.Hostname(), w.rtspPort)
+		return w.public.Hostname()
 	}
-	return hostPort(w.lan.Load().String(), w.rtspPort)
+	return w.lan.Load().String()
 }
 
 func (w *whereabouts) ownHost() string {

@@ -4,7 +4,9 @@ import { request } from "../shared/request.ts";
 import { useAction } from "../shared/useAction.ts";
 import { CamerasPage } from "./cameras/CamerasPage.tsx";
 import { ClusterPage } from "./cluster/ClusterPage.tsx";
-import { camerasLink, clusterLink } from "./links.ts";
+import { PosterPage } from "./cluster/PosterPage.tsx";
+import { awaitingApproval } from "./cluster/summaries.ts";
+import { camerasLink, clusterLink, posterLink } from "./links.ts";
 import { useLive } from "./live.ts";
 import type { Camera, Cluster, Status } from "./types.ts";
 
@@ -31,6 +33,7 @@ export function App() {
   const fragment = useFragment();
   const onClusterPage = fragment.startsWith(clusterLink(""));
   const error = status.error ?? cameras.error ?? clusters.error;
+  const waiting = awaitingApproval(clusters.data ?? []);
 
   useEffect(() => {
     document.title = `${onClusterPage ? "Cluster" : "Cameras"} · Mobile Storm`;
@@ -46,6 +49,11 @@ export function App() {
           </a>
           <a href={clusterLink("default")} aria-current={onClusterPage ? "page" : undefined}>
             Cluster
+            {waiting > 0 && (
+              <span class="tally" title="Nodes that wait for approval">
+                {waiting}
+              </span>
+            )}
           </a>
         </nav>
         <IconButton icon="exit" label="Sign out" onClick={() => leaving.run(signOut)} />
@@ -57,18 +65,21 @@ export function App() {
         ))}
         {status.data && cameras.data && clusters.data && (
           <div class={error ? "stack outdated" : "stack"}>
-            {onClusterPage ? (
-              <ClusterPage
-                status={status.data}
-                clusters={clusters.data}
-                cluster={clusters.data.find(({ id }) => clusterLink(id) === fragment)}
-              />
-            ) : (
-              <CamerasPage cameras={cameras.data} clusters={clusters.data} />
-            )}
+            <Page fragment={fragment} status={status.data} cameras={cameras.data} clusters={clusters.data} />
           </div>
         )}
       </main>
     </>
   );
+}
+
+function Page(props: { fragment: string; status: Status; cameras: Camera[]; clusters: Cluster[] }) {
+  const { fragment, status, cameras, clusters } = props;
+  const linked = (link: (id: string) => string) => clusters.find(({ id }) => link(id) === fragment);
+  const advertised = linked(posterLink);
+  if (advertised) return <PosterPage cluster={advertised} />;
+  if (fragment.startsWith(clusterLink(""))) {
+    return <ClusterPage status={status} clusters={clusters} cluster={linked(clusterLink)} />;
+  }
+  return <CamerasPage cameras={cameras} clusters={clusters} />;
 }

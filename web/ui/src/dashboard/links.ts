@@ -4,6 +4,10 @@ export function clusterLink(id: string): string {
   return `#/clusters/${encodeURIComponent(id)}`;
 }
 
+export function posterLink(cluster: string): string {
+  return `${clusterLink(cluster)}/poster`;
+}
+
 /** The same resource at the address that this page came from, whose certificate the browser already accepts. */
 export function onThisOrigin(url: string): string {
   const { pathname, search, hash } = new URL(url, location.href);

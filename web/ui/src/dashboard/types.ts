@@ -45,6 +45,7 @@ export interface Cluster {
   id: string;
   name: string;
   size: Size;
+  require_approval: boolean;
   join_url: string;
   fps: number;
   nodes: Node[];
@@ -54,7 +55,12 @@ export interface Node {
   id: string;
   name: string;
   kind: string;
-  state: "busy" | "free" | "lost";
+  state: "busy" | "free" | "paused" | "lost";
+  reason: string;
+  approved: boolean;
+  trusted: boolean;
+  paused: boolean;
+  decoder: string;
   suspect: boolean;
   appliance: boolean;
   executors: number;
@@ -63,6 +69,8 @@ export interface Node {
   cpu: number | null;
   memory: number | null;
   battery: number | null;
+  charging: boolean;
+  battery_floor: number;
   temperature: number | null;
   rtt_ms: number | null;
   tasks: Task[];
@@ -97,6 +105,21 @@ export interface Gop {
 
 export interface LogEvent {
   time: string;
-  kind: "joined" | "left" | "suspect" | "lost" | "resized" | "replay" | "failure";
+  kind: "joined" | "left" | "suspect" | "lost" | "paused" | "resized" | "replay" | "failure";
   message: string;
+}
+
+export interface Poster {
+  url: string;
+  certificate_warning: boolean;
+}
+
+export interface PhoneTest {
+  id: string;
+  url: string;
+  stage: "awaited" | "arrived" | "secure" | "connected";
+  address: string;
+  protocol: string;
+  unfit: string;
+  advice: string[];
 }

@@ -20,7 +20,7 @@ export function Banner({ tone = "bad", message }: { tone?: Tone; message: string
   if (!message) return null;
   return (
     <p class={`banner ${tone}`} role="alert">
-      <Icon name="alert" />
+      <Icon name={tone === "good" ? "check" : "alert"} />
       {sentence(message)}
     </p>
   );
@@ -51,6 +51,21 @@ export function Field({ label, hint, children }: { label: string; hint?: string;
       {children}
       {hint && <span class="muted small">{hint}</span>}
     </label>
+  );
+}
+
+interface SwitchProps {
+  label: string;
+  on: boolean;
+  onToggle: (on: boolean) => void;
+}
+
+/** A setting that takes effect at once. It shows what the appliance has, and not what was last asked for. */
+export function Switch({ label, on, onToggle }: SwitchProps) {
+  return (
+    <button type="button" class="switch" role="switch" aria-checked={on} onClick={() => onToggle(!on)}>
+      {label}
+    </button>
   );
 }
 

@@ -12,11 +12,16 @@ export class Refusal extends Error {
 const timeoutMs = 20_000;
 
 /** Calls the API with the session cookie. It throws only a Refusal. */
-export async function request<T = void>(method: string, path: string, body?: object): Promise<T> {
+export function request<T = void>(method: string, path: string, body?: object): Promise<T> {
+  return exchange(method, `/api/v1/${path}`, body);
+}
+
+/** Like request, for any of the appliance's addresses that speak JSON. */
+export async function exchange<T>(method: string, url: string, body?: object): Promise<T> {
   let response: Response;
   let reply: unknown;
   try {
-    response = await fetch(`/api/v1/${path}`, {
+    response = await fetch(url, {
       method,
       signal: AbortSignal.timeout(timeoutMs),
       ...(body && { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }),

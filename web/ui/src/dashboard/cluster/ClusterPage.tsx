@@ -1,18 +1,19 @@
 import { useState } from "preact/hooks";
-import { Copyable, Field } from "../../shared/controls.tsx";
+import { Banner, Field } from "../../shared/controls.tsx";
 import { Icon } from "../../shared/Icon.tsx";
 import { route } from "../../shared/request.ts";
-import { count, joinCommand, rate } from "../../shared/text.ts";
+import { count, rate } from "../../shared/text.ts";
 import { ConfirmButton, FormDialog } from "../Dialog.tsx";
 import { clusterLink } from "../links.ts";
 import { change, useLive } from "../live.ts";
-import { QrCode } from "../QrCode.tsx";
 import type { Activity, Cluster, Status } from "../types.ts";
 import { Appliances } from "./Appliances.tsx";
 import { GopLanes } from "./GopLanes.tsx";
+import { Invitation } from "./Invitation.tsx";
 import { Log } from "./Log.tsx";
 import { NodeCard } from "./NodeCard.tsx";
 import { SizeControl } from "./SizeControl.tsx";
+import { awaitingApproval } from "./summaries.ts";
 import { Throughput } from "./Throughput.tsx";
 
 const noActivity: Activity = { samples: [], gops: [], events: [] };
@@ -53,8 +54,10 @@ export function ClusterPage(props: { status: Status; clusters: Cluster[]; cluste
 function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
   const { data: activity = noActivity } = useLive<Activity>(route`clusters/${cluster.id}/activity`);
   const busy = cluster.nodes.filter(({ state }) => state === "busy").length;
+  const waiting = awaitingApproval([cluster]);
   return (
     <>
+      {waiting > 0 && <Banner tone="warn" message={`Waiting below for your approval: ${count(waiting, "node")}.`} />}
       <div class="columns">
         <section class="card stack padded" aria-label="Throughput">
           <header class="row">
@@ -73,7 +76,7 @@ function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
         ))}
         {cluster.nodes.length === 0 && (
           <p class="card padded muted">
-            This cluster has no nodes, so no faces are found. Add one with the command above.
+            This cluster has no nodes, so no faces are found. Scan the code above with a phone to add one.
           </p>
         )}
       </section>
@@ -83,27 +86,6 @@ function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
         <Appliances status={status} />
       </div>
     </>
-  );
-}
-
-function Invitation({ cluster }: { cluster: Cluster }) {
-  return (
-    <section class="card stack tight padded">
-      <header class="titled">
-        <h2>Add a node</h2>
-        <ConfirmButton
-          icon="renew"
-          iconOnly
-          verb="Renew join link"
-          question="Renew the join link?"
-          consequence="The present link and its QR code stop admitting nodes. Those that have joined stay."
-          action={() => change("POST", route`clusters/${cluster.id}/join-link`)}
-        />
-      </header>
-      <QrCode text={cluster.join_url} label="QR code of the join link" />
-      <p class="muted small">Run this on another computer. It will see the video that it works on.</p>
-      <Copyable text={joinCommand(cluster.join_url)} what="the join command" />
-    </section>
   );
 }
 

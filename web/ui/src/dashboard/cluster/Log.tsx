@@ -6,6 +6,7 @@ const verdicts: Record<LogEvent["kind"], Verdict> = {
   left: { word: "Left", tone: "idle" },
   suspect: { word: "Suspect", tone: "warn" },
   lost: { word: "Lost", tone: "bad" },
+  paused: { word: "Paused", tone: "idle" },
   resized: { word: "Resized", tone: "idle" },
   replay: { word: "Replay", tone: "warn" },
   failure: { word: "Failure", tone: "bad" },

@@ -1,57 +1,59 @@
 import { Badge, type Verdict } from "../../shared/controls.tsx";
-import { route } from "../../shared/request.ts";
-import { count, rate } from "../../shared/text.ts";
-import { ConfirmButton } from "../Dialog.tsx";
+import { Icon } from "../../shared/Icon.tsx";
+import { count, rate, sentence } from "../../shared/text.ts";
 import { Figure } from "../Figure.tsx";
-import { change, useHistory } from "../live.ts";
+import { useHistory } from "../live.ts";
 import type { Node } from "../types.ts";
+import { NodeControls } from "./NodeControls.tsx";
 import { tasksByCamera } from "./summaries.ts";
 
-function nodeVerdict({ state, suspect }: Node): Verdict {
+function nodeVerdict({ state, suspect, approved }: Node): Verdict {
   if (state === "lost") return { word: "Lost", tone: "bad" };
+  if (!approved) return { word: "Needs approval", tone: "warn" };
+  if (state === "paused") return { word: "Paused", tone: "idle" };
   if (suspect) return { word: "Not answering", tone: "warn" };
   return state === "busy" ? { word: "Busy", tone: "good" } : { word: "Free", tone: "idle" };
 }
 
+function kindOf({ appliance, kind }: Node): string {
+  if (appliance) return "Appliance";
+  return kind === "browser" ? "Browser" : "Native";
+}
+
 export function NodeCard({ cluster, node }: { cluster: string; node: Node }) {
+  const lost = node.state === "lost";
+  const reason = node.reason || (lost && "It comes back by itself once it is running and can reach the appliance.");
   return (
-    <article class="card stack padded node" aria-label={node.name}>
-      <header>
+    <article class="card padded node" aria-label={node.name}>
+      <header class="stack tight">
         <div class="titled">
           <h3>{node.name}</h3>
-          {(!node.appliance || node.state === "lost") && (
-            <ConfirmButton
-              icon="trash"
-              iconOnly
-              verb="Remove node"
-              question={`Remove ${node.name}?`}
-              consequence="Its work moves to the other nodes. To stop its owner from joining again, also renew the join link."
-              action={() => change("DELETE", route`clusters/${cluster}/nodes/${node.id}`)}
-            />
-          )}
-        </div>
-        <p class="row muted small">
           <Badge {...nodeVerdict(node)} />
-          {node.appliance ? "appliance" : node.kind} · {count(node.executors, "executor")}
+        </div>
+        <p class="kind muted small" title={`Node id: ${node.id}`}>
+          <Icon name={node.kind === "browser" ? "phone" : "laptop"} />
+          {kindOf(node)} · {count(node.executors, "executor")}
         </p>
       </header>
-      {node.state === "lost" ? (
-        <p class="muted small">It comes back by itself once it is running and can reach the appliance.</p>
-      ) : (
-        <Health node={node} />
-      )}
+      {reason && <p class="small">{sentence(reason)}</p>}
+      {!lost && <Health node={node} />}
+      <NodeControls cluster={cluster} node={node} />
     </article>
   );
 }
 
+const measured = (value: number | null, unit: string) => value !== null && rate(value) + unit;
+
 function Health({ node }: { node: Node }) {
   const history = useHistory(node);
-  const readings: [label: string, value: number | null, unit: string][] = [
-    ["CPU", node.cpu, "%"],
-    ["Memory", node.memory, "%"],
-    ["Battery", node.battery, "%"],
-    ["Heat", node.temperature, " °C"],
-    ["Round trip", node.rtt_ms, " ms"],
+  const readings: [label: string, value: string | false][] = [
+    ["Decoder", node.decoder],
+    ["Battery", node.battery !== null && `${Math.round(node.battery)}%${node.charging ? ", charging" : ""}`],
+    ["Floor", node.battery !== null && node.battery_floor > 0 && `${node.battery_floor}%`],
+    ["CPU", measured(node.cpu, "%")],
+    ["Memory", measured(node.memory, "%")],
+    ["Heat", measured(node.temperature, " °C")],
+    ["Round trip", measured(node.rtt_ms, " ms")],
   ];
   return (
     <>
@@ -64,27 +66,24 @@ function Health({ node }: { node: Node }) {
       </dl>
       <dl class="readings">
         {readings.map(
-          ([label, value, unit]) =>
-            value !== null && (
+          ([label, value]) =>
+            value && (
               <div key={label}>
                 <dt>{label}</dt>
-                <dd>{rate(value) + unit}</dd>
+                <dd>{value}</dd>
               </div>
             ),
         )}
       </dl>
-      <ul class="tasks small" aria-label="Tasks">
-        {tasksByCamera(node.tasks).map(({ camera, components }) => (
-          <li key={camera}>
-            <bdi>{camera}</bdi> <span class="muted">{components}</span>
-          </li>
-        ))}
-        {node.tasks.length === 0 && (
-          <li class="muted">
-            {node.state === "free" ? "No tasks: it is a spare." : "No tasks until there is a camera."}
-          </li>
-        )}
-      </ul>
+      {node.tasks.length > 0 && (
+        <ul class="tasks small" aria-label="Tasks">
+          {tasksByCamera(node.tasks).map(({ camera, components }) => (
+            <li key={camera}>
+              <bdi>{camera}</bdi> <span class="muted">{components}</span>
+            </li>
+          ))}
+        </ul>
+      )}
     </>
   );
 }

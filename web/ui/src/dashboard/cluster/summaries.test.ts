@@ -2,10 +2,18 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fpsBySize, tasksByCamera } from "./summaries.ts";
 
-const sample = (size: number, input_fps: number, fps: number) => ({ time: "", size, input_fps, fps });
+const run = (size: number, input_fps: number, rates: number[]) =>
+  rates.map((fps) => ({ time: "", size, input_fps, fps }));
 
-test("each size gets the mean of its seconds with video", () => {
-  const samples = [sample(10, 60, 60), sample(2, 60, 20), sample(2, 0, 0), sample(0, 60, 0), sample(2, 60, 30)];
+test("each size gets the mean of its settled seconds with video", () => {
+  const samples = [
+    ...run(10, 60, [0, 20, 40, 60]),
+    ...run(1, 60, [50]),
+    ...run(2, 60, [50, 40, 30, 20]),
+    ...run(2, 0, [0, 0, 0, 0]),
+    ...run(2, 60, [5, 10, 20, 30]),
+    ...run(0, 60, [0, 0, 0, 0]),
+  ];
   assert.deepEqual(fpsBySize(samples), [
     { size: 2, fps: 25 },
     { size: 10, fps: 60 },

@@ -1,9 +1,16 @@
-import type { Sample, Task } from "../types.ts";
+import type { Cluster, Sample, Task } from "../types.ts";
+
+/** Rates are averages, so this many seconds after a change still show what came before it. */
+const settlingSeconds = 3;
 
 /** The mean frame rate at each size, smallest first. Seconds with no video say nothing about a size. */
 export function fpsBySize(samples: Sample[]): { size: number; fps: number }[] {
   const totals = new Map<number, { sum: number; seconds: number }>();
-  for (const { size, fps } of samples.filter((sample) => sample.size > 0 && sample.input_fps > 0)) {
+  const settled = ({ size }: Sample, index: number) =>
+    size > 0 &&
+    index >= settlingSeconds &&
+    samples.slice(index - settlingSeconds, index + 1).every((past) => past.size === size && past.input_fps > 0);
+  for (const { size, fps } of samples.filter(settled)) {
     const { sum, seconds } = totals.get(size) ?? { sum: 0, seconds: 0 };
     totals.set(size, { sum: sum + fps, seconds: seconds + 1 });
   }
@@ -23,4 +30,9 @@ export function tasksByCamera(tasks: Task[]): { camera: string; components: stri
     camera,
     components: [...counts].map(([name, times]) => (times > 1 ? `${name} ×${times}` : name)).join(", "),
   }));
+}
+
+/** How many nodes are there and wait for the operator. */
+export function awaitingApproval(clusters: Cluster[]): number {
+  return clusters.flatMap(({ nodes }) => nodes).filter(({ approved, state }) => !approved && state !== "lost").length;
 }

@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/chromedp/chromedp"
+	"github.com/makiuchi-d/gozxing"
+	"github.com/makiuchi-d/gozxing/qrcode"
+	"github.com/stretchr/testify/require"
+)
+
+// openDashboard signs in with the printed link. The test fails if the page then throws, or breaks its own policy.
+func (a *appliance) openDashboard(b *browser) *tab {
+	a.tb.Helper()
+	dashboard := b.open(a.signIn)
+	dashboard.waitForPageWith("Add camera")
+	evaluate[any](dashboard, `window.faults = [];
+		addEventListener("securitypolicyviolation", (event) => faults.push(event.violatedDirective));
+		addEventListener("error", (event) => faults.push(event.message));
+		addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)))`)
+	a.tb.Cleanup(func() {
+		if dashboard.ctx.Err() == nil {
+			require.Empty(a.tb, evaluate[[]string](dashboard, "window.faults ?? []"))
+		}
+	})
+	return dashboard
+}
+
+// visit follows the link whose text starts with this.
+func (t *tab) visit(text string) {
+	t.tb.Helper()
+	perform(t, chromedp.Click(chromedp.Search("//a[starts-with(normalize-space(), "+strconv.Quote(text)+")]")))
+}
+
+// pressOn presses a button of the card with this name.
+func (t *tab) pressOn(card, button string) {
+	t.tb.Helper()
+	name := strconv.Quote(button)
+	perform(t, chromedp.Click(chromedp.Search(
+		"//article[@aria-label="+strconv.Quote(card)+"]//button[normalize-space()="+name+" or @aria-label="+name+"]")))
+}
+
+// waitForCard waits for the card with this name to show each text.
+func (t *tab) waitForCard(card string, texts ...string) {
+	t.tb.Helper()
+	for _, text := range texts {
+		t.waitUntil(`document.querySelector('article[aria-label=` + strconv.Quote(card) + `]')?.innerText.includes(` + strconv.Quote(text) + `)`)
+	}
+}
+
+// scan reads the page's QR code with this title from the screen, as a phone would. It returns "" if it cannot.
+func (t *tab) scan(title string) string {
+	t.tb.Helper()
+	code := `[...document.querySelectorAll(".qr")].find((code) => code.textContent === ` + strconv.Quote(title) + `)`
+	t.waitUntil(code)
+	evaluate[any](t, code+`.scrollIntoView({ block: "center" })`)
+	box := evaluate[struct{ X, Y, Width, Height float64 }](t, code+".getBoundingClientRect().toJSON()")
+	screen, err := gozxing.NewBinaryBitmapFromImage(t.screenshot())
+	require.NoError(t.tb, err)
+	if screen, err = screen.Crop(int(box.X), int(box.Y), int(box.Width), int(box.Height)); err != nil {
+		return ""
+	}
+	result, err := qrcode.NewQRCodeReader().Decode(screen, nil)
+	if err != nil {
+		return ""
+	}
+	return result.GetText()
+}
+
+func (t *tab) waitForJoinCode(link string) {
+	t.tb.Helper()
+	waitFor(t.tb, "a QR code of "+link, func() bool { return t.scan("QR code of the join link") == link })
+}
+
+// submit fills in one field of the open dialog, and presses its main button.
+func (t *tab) submit(field, text string) {
+	t.tb.Helper()
+	perform(t, chromedp.SendKeys(chromedp.CSS("dialog[open] [name="+field+"]"), text))
+	perform(t, chromedp.Click(chromedp.CSS("dialog[open] [type=submit]")))
+}
+
+// confirm agrees to what the open dialog asks, and waits until that is done.
+func (t *tab) confirm() {
+	t.tb.Helper()
+	perform(t, chromedp.Click(chromedp.CSS("dialog[open] [type=submit]")))
+	t.waitUntil(`!document.querySelector("dialog[open]")`)
+}
+
+// waitForPageWith is waitForText while one page gives way to another, when a script may fail to run.
+func (t *tab) waitForPageWith(text string) {
+	t.tb.Helper()
+	waitFor(t.tb, text, func() bool {
+		shown, err := chromedp.Run(t.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+		return err == nil && strings.Contains(shown, text)
+	})
+}
