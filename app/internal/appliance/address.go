@@ -59,7 +59,7 @@ func (a *Appliance) certify(hosts []string) error {
 		return nil
 	}
 
-	issued, err := a.authority.Issue(hosts)
+	issued, err := a.authority.Issue(append(hosts, a.where.fallbacks(hosts)...))
 	if err != nil {
 		return err
 	}
