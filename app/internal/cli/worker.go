@@ -53,6 +53,7 @@ func workerCommand() *cobra.Command {
 		},
 		tryDecoderCommand(),
 		tryModelsCommand(),
+		readCommand(),
 	)
 	command.AddCommand(renderCommands()...)
 	return command
