@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Installs Chromium and ZooKeeper where they are missing. Tests start their own; no service is set up.
+# Installs Chromium, ZooKeeper and ip where they are missing. Tests start their own; no service is set up.
 . deploy/toolchain/common.sh
 
 missing=()
 have chromium || have chromium-browser || have google-chrome ||
   [ -d '/Applications/Google Chrome.app' ] || [ -d /Applications/Chromium.app ] || missing+=(chromium)
 [ -f /usr/share/java/zookeeper.jar ] || { have brew && [ -d "$(brew --prefix)/opt/zookeeper" ]; } || missing+=(zookeeper)
+[ "$(uname)" != Linux ] || have ip || [ -x /usr/sbin/ip ] || missing+=(iproute2)
 [ ${#missing[@]} -gt 0 ] || exit 0
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
