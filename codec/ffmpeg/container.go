@@ -58,6 +58,7 @@ type container struct {
 	video      *astiav.Stream
 	packet     *astiav.Packet
 	formatName string
+	seekable   bool
 	// held is set while packet is the first of the video, which opening had to read.
 	held bool
 	// reached is the latest time covered by any stream, and torn says that the last packet was incomplete.
@@ -66,6 +67,19 @@ type container struct {
 }
 
 func openContainer(path string) (*container, error) {
+	c, err := openDemuxer(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.findVideo(); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// openDemuxer opens a file, and reads none of its packets.
+func openDemuxer(path string) (*container, error) {
 	file := os.Stdin
 	if path != "-" {
 		var err error
@@ -87,24 +101,21 @@ func openContainer(path string) (*container, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &container{input: input, demuxer: astiav.AllocFormatContext(), packet: astiav.AllocPacket()}
-	if err := c.findVideo(filepath.Ext(path), info.Mode().IsRegular()); err != nil {
-		c.close()
-		return nil, err
-	}
-	return c, nil
-}
-
-func (c *container) findVideo(extension string, seekable bool) error {
+	c := &container{input: input, demuxer: astiav.AllocFormatContext(), packet: astiav.AllocPacket(), seekable: info.Mode().IsRegular()}
 	// FFmpeg sees only the extension, which helps it to tell formats apart, and may open nothing itself.
-	name := "input" + safeExtension.FindString(extension)
+	name := "input" + safeExtension.FindString(filepath.Ext(path))
 	sealed := options(map[string]string{"protocol_whitelist": "none"})
 	defer sealed.Free()
 	c.demuxer.SetPb(c.input)
 	if c.demuxer.OpenInput(name, nil, sealed) != nil {
-		return errNotMedia
+		c.close()
+		return nil, errNotMedia
 	}
 	c.formatName = c.demuxer.InputFormat().Name()
+	return c, nil
+}
+
+func (c *container) findVideo() error {
 	unlisted := c.demuxer.CtxFlags().Has(astiav.FormatContextCtxFlagNoHeader)
 	for skipped := 0; c.firstVideo() == nil; skipped++ {
 		if !unlisted || skipped == maxPacketsBeforeVideo || c.readAny() != nil {
@@ -120,7 +131,7 @@ func (c *container) findVideo(extension string, seekable bool) error {
 	switch _, err := c.read(); {
 	case errors.Is(err, io.EOF):
 		return errNoVideo
-	case err != nil && !seekable:
+	case err != nil && !c.seekable:
 		return errNeedsSeek
 	case err != nil:
 		return fmt.Errorf("no video to read: %w", err)

@@ -146,9 +146,7 @@ func (e *encoder) Flush(deliver func(codec.AccessUnit) error) error {
 }
 
 func (e *encoder) Close() {
-	if e.filter != nil {
-		e.filter.close()
-	}
+	e.filter.close()
 	if e.context != nil {
 		e.context.Free()
 		e.staging.Free()

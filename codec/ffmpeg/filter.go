@@ -65,8 +65,10 @@ func (f *filter) run(frame *astiav.Frame, receive func(*astiav.Frame) error) err
 }
 
 func (f *filter) close() {
-	f.graph.Free()
-	f.frame.Free()
+	if f != nil {
+		f.graph.Free()
+		f.frame.Free()
+	}
 }
 
 // compress gives an encoder a frame, or nil after the last, and lends receive each packet that comes out.

@@ -28,28 +28,21 @@ var errUnplayable = errors.New("browsers cannot play this as it is")
 
 // Loop plays a file as a camera would send it: in real time, for ever, with times that rise across
 // laps. It sends upright H.264 that browsers play by WebRTC, and transcodes any other file to that.
+// A listener hears Opus.
 func Loop(path string) codec.Stream {
 	return func(ctx context.Context, deliver func(codec.AccessUnit)) error {
 		if path == "-" {
 			return errors.New("standard input cannot be looped: give the path of a file")
 		}
-		lap, clock := passThrough, &loopClock{}
+		l := &loop{path: path, lap: passThrough, deliver: deliver, hear: codec.Listener(ctx)}
 		if errors.Is(withFile(path, tryPassThrough), errUnplayable) {
-			lap = transcode
-		}
-		emit := func(unit codec.AccessUnit) error {
-			at, err := clock.await(ctx, unit.PTS)
-			if err == nil {
-				unit.PTS, unit.DTS = at, at
-				deliver(unit)
-			}
-			return err
+			l.lap = transcode
 		}
 		for {
-			err := withFile(path, func(file *File) error { return lap(file, emit) })
-			switch played := clock.nextLap(); {
+			err := l.playLap(ctx)
+			switch played := l.clock.nextLap(); {
 			case errors.Is(err, errUnplayable):
-				lap = transcode
+				l.lap = transcode
 			case err != nil:
 				return err
 			case !played:
@@ -57,6 +50,50 @@ func Loop(path string) codec.Stream {
 			}
 		}
 	}
+}
+
+type loop struct {
+	path    string
+	lap     func(*File, func(codec.AccessUnit) error) error
+	clock   loopClock
+	deliver func(codec.AccessUnit)
+	hear    func(codec.Sound)
+}
+
+func (l *loop) playLap(ctx context.Context) error {
+	var sound *lapSound
+	if l.hear != nil {
+		if sound = openLapSound(l.path); sound == nil {
+			l.hear = nil
+		}
+	}
+	defer sound.close()
+	emitSound := func(sound codec.Sound) {
+		if l.clock.count > 0 && sound.PTS >= l.clock.first {
+			if sound.PTS = l.clock.await(ctx, sound.PTS); ctx.Err() == nil {
+				l.hear(sound)
+			}
+		}
+	}
+	err := withFile(l.path, func(file *File) error {
+		return l.lap(file, func(unit codec.AccessUnit) error {
+			sound.playUntil(unit.PTS, emitSound)
+			l.clock.notePicture(unit.PTS)
+			if at := l.clock.await(ctx, unit.PTS); ctx.Err() == nil {
+				unit.PTS, unit.DTS = at, at
+				l.deliver(unit)
+			}
+			return ctx.Err()
+		})
+	})
+	if err == nil {
+		sound.playUntil(l.clock.first+l.clock.lapLength(), func(sound codec.Sound) {
+			if sound.PTS < l.clock.first+l.clock.lapLength() {
+				emitSound(sound)
+			}
+		})
+	}
+	return err
 }
 
 func withFile(path string, use func(*File) error) error {
@@ -132,13 +169,16 @@ type loopClock struct {
 	count       int
 }
 
-// await waits until a picture is due, and returns its time in the loop.
-func (c *loopClock) await(ctx context.Context, pts time.Duration) (time.Duration, error) {
+func (c *loopClock) notePicture(pts time.Duration) {
 	if c.count == 0 {
 		c.first = pts
 	}
 	c.last = pts
 	c.count++
+}
+
+// await waits until a time of the file's is due or ctx ends, and returns that time in the loop.
+func (c *loopClock) await(ctx context.Context, pts time.Duration) time.Duration {
 	at := c.lapStart + pts - c.first
 	if time.Since(c.zero.Add(at)) > maxLag {
 		c.zero = time.Now().Add(-at)
@@ -147,17 +187,21 @@ func (c *loopClock) await(ctx context.Context, pts time.Duration) (time.Duration
 	case <-time.After(time.Until(c.zero.Add(at))):
 	case <-ctx.Done():
 	}
-	return at, ctx.Err()
+	return at
 }
 
-// nextLap holds the last picture for an average frame's time. It reports whether the lap had any.
-func (c *loopClock) nextLap() bool {
-	span, count := c.last-c.first, c.count
-	if count > 1 {
-		c.lapStart += span + span/time.Duration(count-1)
-	} else if count == 1 {
-		c.lapStart += photoTime
+// lapLength holds the last picture for an average frame's time.
+func (c *loopClock) lapLength() time.Duration {
+	if c.count <= 1 {
+		return time.Duration(c.count) * photoTime
 	}
-	c.count = 0
-	return count > 0
+	span := c.last - c.first
+	return span + span/time.Duration(c.count-1)
+}
+
+// nextLap reports whether the lap had any pictures.
+func (c *loopClock) nextLap() bool {
+	played := c.count > 0
+	c.lapStart, c.count = c.lapStart+c.lapLength(), 0
+	return played
 }

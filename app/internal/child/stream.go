@@ -11,9 +11,10 @@ import (
 	"github.com/mobilestorm/mobilestorm/codec"
 )
 
-// streamMessage is a unit or, last of all, why there are no more.
+// streamMessage is a unit, a sound or, last of all, why there are no more.
 type streamMessage struct {
 	Unit  codec.AccessUnit
+	Sound *codec.Sound
 	Error string
 }
 
@@ -27,9 +28,15 @@ func Stream(args ...string) codec.Stream {
 		kill := func() { _ = process.Close() } // It may have ended already.
 		defer context.AfterFunc(ctx, kill)()
 
+		hear := codec.Listener(ctx)
+		_ = cbor.NewEncoder(process).Encode(hear != nil) // If the child has gone, so has its answer.
 		var message streamMessage
 		for decoder := cbor.NewDecoder(process); decoder.Decode(&message) == nil && message.Error == ""; {
-			deliver(message.Unit)
+			if message.Sound != nil {
+				hear(*message.Sound)
+			} else {
+				deliver(message.Unit)
+			}
 			message = streamMessage{}
 		}
 		kill()
@@ -44,6 +51,10 @@ func Stream(args ...string) codec.Stream {
 // ServeStream passes a stream to the parent, until either ends.
 func ServeStream(stream codec.Stream) {
 	parent := Parent()
+	var wantSound bool
+	if cbor.NewDecoder(parent).Decode(&wantSound) != nil {
+		return
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	go func() {
@@ -55,6 +66,9 @@ func ServeStream(stream codec.Stream) {
 		if encoder.Encode(message) != nil {
 			stop()
 		}
+	}
+	if wantSound {
+		ctx = codec.WithListener(ctx, func(sound codec.Sound) { send(streamMessage{Sound: &sound}) })
 	}
 	err := stream(ctx, func(unit codec.AccessUnit) { send(streamMessage{Unit: unit}) })
 	send(streamMessage{Error: fmt.Sprint(err)})

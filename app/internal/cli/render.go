@@ -13,6 +13,7 @@ import (
 func renderCommands() []*cobra.Command {
 	return []*cobra.Command{
 		{Use: child.RenderCommand, Run: func(*cobra.Command, []string) { child.ServeRender(nativeRenderer) }},
+		{Use: child.OpusCommand, Run: func(*cobra.Command, []string) { child.ServeOpus(new(ffmpeg.OpusConverter).Convert) }},
 	}
 }
 
