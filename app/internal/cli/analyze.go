@@ -18,6 +18,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/codec/ffmpeg"
+	"github.com/mobilestorm/mobilestorm/codec/hardware"
 	"github.com/mobilestorm/mobilestorm/facedetect"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 	"github.com/mobilestorm/mobilestorm/web/api"
@@ -25,7 +26,7 @@ import (
 
 func analyzeCommand() *cobra.Command {
 	var typed api.CameraConfig
-	var executors int
+	var job analysis
 	var noAttributes bool
 	var blur string
 	command := &cobra.Command{
@@ -38,14 +39,14 @@ func analyzeCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			typed.Attributes = new(!noAttributes)
-			settings := config.Detection(typed)
-			if err := errors.Join(settings.Validate(), checkExecutors(executors, 1)); err != nil {
+			job.path, job.settings, job.results = args[0], config.Detection(typed), os.Stdout
+			if err := errors.Join(job.settings.Validate(), checkExecutors(job.executors, 1)); err != nil {
 				return err
 			}
 			if command.Flags().Changed("blur") {
-				return analyzeAndBlur(command.Context(), args[0], blur, settings, executors)
+				return job.runAndBlur(command.Context(), blur)
 			}
-			return analyze(command.Context(), args[0], settings, executors, os.Stdout, nil)
+			return job.run(command.Context(), func(video.Result) error { return nil })
 		},
 	}
 	flags := command.Flags()
@@ -54,51 +55,59 @@ func analyzeCommand() *cobra.Command {
 			flags.Func(strings.ReplaceAll(setting.Key, "_", "-"), setting.Help, func(text string) error { return setting.Set(&typed, text) })
 		}
 	}
-	flags.IntVar(&executors, "executors", runtime.GOMAXPROCS(0), "cores to use")
+	flags.IntVar(&job.executors, "executors", runtime.GOMAXPROCS(0), "cores to use")
 	flags.BoolVar(&noAttributes, "no-attributes", false, "give each face only its track, box and score")
 	flags.StringVar(&blur, "blur", "", "also write a copy with the faces blurred, and its sound, to `OUT.mp4`")
+	declareDecoder(flags, &job.decoder, hardware.NoHardware)
 	return command
 }
 
-// analyzeAndBlur writes the results only where they are kept: on a terminal they would hide the progress.
-func analyzeAndBlur(ctx context.Context, input, output string, settings facedetect.Settings, executors int) error {
-	blurred, err := startBlurredCopy(input, output)
+// analysis is what analyze was asked to do.
+type analysis struct {
+	path      string
+	settings  facedetect.Settings
+	executors int
+	decoder   string
+	results   io.Writer
+}
+
+// runAndBlur writes the results only where they are kept: on a terminal they would hide the progress.
+func (a analysis) runAndBlur(ctx context.Context, output string) error {
+	blurred, err := startBlurredCopy(a.path, output)
 	if err != nil {
 		return err
 	}
 	defer blurred.close()
-	var results io.Writer = os.Stdout
-	if isTerminal(results) {
-		results, settings.Attributes = io.Discard, false
+	if isTerminal(a.results) {
+		a.results, a.settings.Attributes = io.Discard, false
 	}
-	settings.Careful = true
-	if err := analyze(ctx, input, settings, executors, results, blurred.Add); err != nil {
+	a.settings.Careful = true
+	if err := a.run(ctx, blurred.Add); err != nil {
 		return fmt.Errorf("%w; %s was not written", err, output)
 	}
 	return blurred.keep()
 }
 
-// analyze writes each result as a line, and gives it to also if that is set.
-func analyze(
-	ctx context.Context, path string, settings facedetect.Settings, executors int, results io.Writer, also func(video.Result) error,
-) error {
-	file, err := ffmpeg.Open(path)
+// run gives each result to also, and writes it as a line.
+func (a analysis) run(ctx context.Context, also func(video.Result) error) error {
+	file, err := ffmpeg.Open(a.path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	engine := nativeEngine()
+	engine, err := analysisEngine(ctx, a.decoder)
+	if err != nil {
+		return err
+	}
 	defer engine.Close()
 
-	progress := newProgress(file.Duration(), results)
-	out := bufio.NewWriterSize(results, 64<<10)
+	progress := newProgress(file.Duration(), a.results)
+	out := bufio.NewWriterSize(a.results, 64<<10)
 	frames, flushed := 0, time.Now()
-	err = video.Analyze(ctx, file, settings, engine, executors, func(result video.Result) error {
+	err = video.Analyze(ctx, file, a.settings, engine, a.executors, func(result video.Result) error {
 		frames++
-		if also != nil {
-			if err := also(result); err != nil {
-				return err
-			}
+		if err := also(result); err != nil {
+			return err
 		}
 		_ = progress.Set(int(result.Time * 1000)) // A bar that cannot be drawn costs no result.
 		if _, err := out.Write(result.Line()); err != nil || time.Since(flushed) < flushInterval {
@@ -114,7 +123,7 @@ func analyze(
 	case flushErr != nil:
 		return flushErr
 	case frames == 0:
-		return fmt.Errorf("%s has no video that can be decoded", path)
+		return fmt.Errorf("%s has no video that can be decoded", a.path)
 	}
 	return nil
 }
