@@ -51,6 +51,9 @@ func (g *Group) Abort() {
 	job.worker.mu.Lock()
 	open := job.trees[g.tree.anchor] == g.tree
 	if open {
+		if len(g.tree.routes) > 0 {
+			g.out.task.source.Outrun(&job.worker.record(g.Worker()).Node, job.worker.attempt(g.tree), clock())
+		}
 		job.forget(g.tree)
 	}
 	job.worker.mu.Unlock()

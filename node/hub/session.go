@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"syscall"
 
 	"github.com/mobilestorm/mobilestorm/node"
 	"github.com/mobilestorm/mobilestorm/node/link"
@@ -41,7 +42,7 @@ func (s *session) run() {
 		}
 		return peer.Receive(message)
 	})
-	if errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 		err = errors.New("its connection closed")
 	}
 	s.hub.mu.Lock()

@@ -16,8 +16,8 @@ const (
 const (
 	// strained is the share of the executors' time beyond which a queue that builds up will not soon go.
 	strained = 0.8
-	// leanAfter is the share of its allowance that a group may spend in such a queue before it is made lean.
-	leanAfter = 0.125
+	// noticeable is a difference between two shares.
+	noticeable = 0.005
 )
 
 // Chooser picks one of some executors for work that has a source.
@@ -58,7 +58,7 @@ func soonest(source *Source, work Work, executors []Executor) int {
 // Admit decides on the group that was last offered, for at least one executor. The rivals are the other sources
 // that share those executors.
 //
-// Room is left for rivals that were shed and have had less than their share, so that all take turns.
+// Room is left for one group of each rival that has had less of its share, so that all take turns.
 func (s *Source) Admit(executors []Executor, rivals []*Source, choose Chooser, now time.Duration) (int, Verdict) {
 	work := s.offered
 	var capacity, owed float64
@@ -68,7 +68,7 @@ func (s *Source) Admit(executors []Executor, rivals []*Source, choose Chooser, n
 	demand := s.Demand(now).Rate
 	for _, rival := range rivals {
 		theirs := rival.Demand(now)
-		if demand += theirs.Rate; theirs.Shedding && rival.verdict == Shed && rival.served() < s.served() {
+		if demand += theirs.Rate; theirs.Rate > 0 && rival.served()+noticeable < s.served() {
 			owed += rival.work()
 		}
 	}
@@ -81,7 +81,7 @@ func (s *Source) Admit(executors []Executor, rivals []*Source, choose Chooser, n
 	switch {
 	case !welcome && laxity < seconds(owed/capacity):
 		s.record(Shed)
-	case laxity < 0 || demand > strained*capacity && executor.takes(executor.queued) > seconds(leanAfter*work.allowance().Seconds()):
+	case laxity < 0 || demand > strained*capacity && executor.behind(work):
 		s.record(Lean)
 	default:
 		s.record(Full)
@@ -100,16 +100,27 @@ type Attempt struct {
 	Silence time.Duration
 }
 
+// pace is the busy time per tuple. A group's first few say little, unless they took very long.
+func (a Attempt) pace() (pace time.Duration, telling bool) {
+	const enough, veryLong = 4, 500 * time.Millisecond
+	pace = a.Busy / time.Duration(max(a.Done, 1))
+	return pace, pace > 0 && (a.Done >= enough || a.Busy > veryLong)
+}
+
+// Outrun learns from an attempt that was called off, which is all that a very slow node ever has.
+func (s *Source) Outrun(node *Node, attempt Attempt, now time.Duration) {
+	if pace, telling := attempt.pace(); telling {
+		s.learnSpeed(node, pace, now)
+	}
+}
+
 // remaining returns the executor as this attempt has shown it to be, and what it has yet to do.
 func (a Attempt) remaining(work Work, cost float64) (Executor, Work) {
-	const (
-		telling = 4
-		// A node that has been silent for a while is expected to stay so for several times as long.
-		silenceLasts = 4
-	)
+	// A node that has been silent for a while is expected to stay so for several times as long.
+	const silenceLasts = 4
 	executor := a.Executor
-	if a.Done >= telling && a.Busy > 0 {
-		executor.Speed = min(executor.Speed, cost*float64(a.Done)/a.Busy.Seconds())
+	if pace, telling := a.pace(); telling {
+		executor.Speed = min(executor.Speed, cost/pace.Seconds())
 	}
 	executor.Link += silenceLasts * max(a.Silence-executor.Link-executor.takes(cost), 0)
 	work.Tuples, work.Repeated = max(work.Tuples-a.Done, 1), max(work.Repeated-a.Done, 0)
@@ -123,9 +134,9 @@ func (s *Source) Late(work Work, attempt Attempt) bool {
 }
 
 // Hedge picks an executor for a second attempt at late work, or [None]. It takes only one that can finish in time
-// and has nothing waiting, for under overload every group is late and copies would make it worse.
+// and has hardly a queue, for under overload every group is late and copies would make it worse.
 func (s *Source) Hedge(work Work, others []Executor) int {
 	return best(others, func(e Executor) (time.Duration, bool) {
-		return e.expectedLaxity(work, s.Cost()), e.idle() && e.laxity(work, s.Cost()) >= 0
+		return e.expectedLaxity(work, s.Cost()), !e.behind(work) && e.laxity(work, s.Cost()) >= 0
 	})
 }

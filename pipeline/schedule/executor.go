@@ -65,6 +65,9 @@ func (e *Executor) Add(claim Claim) {
 
 func (e Executor) idle() bool { return e.queued+e.promised == 0 }
 
+// behind reports whether its queue is a noticeable part of the time that the work may wait.
+func (e Executor) behind(work Work) bool { return e.takes(e.queued) > work.allowance()/8 }
+
 func (e Executor) takes(work float64) time.Duration { return seconds(work / e.Speed) }
 
 // finish is when the work's last tuple would be done, if nothing failed.

@@ -43,11 +43,16 @@ func (s *Source) Learn(node *Node, pace, now time.Duration) {
 	if pace <= 0 {
 		return
 	}
-	const costsKept, speedWeight = 32, 0.4
+	const costsKept = 32
 	s.costs = min(s.costs+1, costsKept)
 	s.cost += (pace.Seconds()*node.trialSpeed() - s.cost) / s.costs
+	s.learnSpeed(node, pace, now)
+}
+
+func (s *Source) learnSpeed(node *Node, pace, now time.Duration) {
+	const weight = 0.4
 	slowness := 1 / node.Speed(now)
-	node.speed, node.measured = 1/(slowness+speedWeight*(pace.Seconds()/s.cost-slowness)), now
+	node.speed, node.measured = 1/(slowness+weight*(pace.Seconds()/s.Cost()-slowness)), now
 }
 
 // Demand is what a live source asks of the cluster, and what it gets.

@@ -45,12 +45,17 @@ func faceAt(pts time.Duration) facedetect.Box {
 // machine stands for FFmpeg and OpenCV.
 type machine struct {
 	// perFrame is how long decoding takes.
-	perFrame time.Duration
+	perFrame atomic.Int64
+	decoded  atomic.Int64
+	// These are the times of the first and last frames that began a sparse search.
+	firstSparse, lastSparse time.Duration
 	// crash is called for a deadly unit.
 	crash func()
 	// open counts the frames, decoders and searches that have not been let go of.
 	open atomic.Int64
 }
+
+func (m *machine) setPace(perFrame time.Duration) { m.perFrame.Store(int64(perFrame)) }
 
 func (m *machine) engine() *Engine {
 	return &Engine{
@@ -68,7 +73,8 @@ type fakeDecoder struct {
 }
 
 func (d *fakeDecoder) Decode(unit codec.AccessUnit, receive func(*codec.Frame) error) error {
-	time.Sleep(d.perFrame)
+	d.decoded.Add(1)
+	time.Sleep(time.Duration(d.perFrame.Load()))
 	switch unit.Data[0] {
 	case damaged:
 		return nil
@@ -101,18 +107,22 @@ func (d *fakeDecoder) Close() { d.open.Add(-1) }
 
 func (m *machine) Close() {}
 
-func (m *machine) Begin(facedetect.Settings) Search {
+func (m *machine) Begin(settings facedetect.Settings) Search {
 	m.open.Add(1)
-	return &fakeSearch{machine: m}
+	return &fakeSearch{machine: m, sparse: settings.Sparse}
 }
 
 // fakeSearch holds frames back in threes, as looking ahead does.
 type fakeSearch struct {
 	*machine
-	held []*codec.Frame
+	sparse bool
+	held   []*codec.Frame
 }
 
 func (s *fakeSearch) Add(frame *codec.Frame) ([]facedetect.Result, error) {
+	if s.sparse {
+		s.firstSparse, s.lastSparse, s.sparse = cmp.Or(s.firstSparse, frame.PTS), max(s.lastSparse, frame.PTS), false
+	}
 	frame.Retain()
 	if s.held = append(s.held, frame); len(s.held) < 3 {
 		return nil, nil

@@ -15,7 +15,8 @@ import (
 
 func analyzeFake(t *testing.T, file *fakeFile, executors int, onResult func(Result) error) (results []Result, err error) {
 	synctest.Test(t, func(t *testing.T) {
-		m := &machine{perFrame: 5 * time.Millisecond}
+		m := &machine{}
+		m.setPace(5 * time.Millisecond)
 		err = Analyze(t.Context(), file, facedetect.DefaultSettings(), m.engine(), executors, func(result Result) error {
 			results = append(results, result)
 			if onResult != nil {

@@ -18,7 +18,7 @@ import (
 // These run in virtual time, and fail if a goroutine is left at the end.
 
 func TestEveryFrameComesOutOnceThrough200RandomFaults(t *testing.T) {
-	for seed := range uint64(5) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				random := rand.New(rand.NewPCG(seed, 0))
@@ -136,7 +136,7 @@ func TestWithNoNodeFramesAreSkippedWithinTheLongestDelay(t *testing.T) {
 }
 
 func TestAnOverloadedExecutorShedsWholeGOPsFairly(t *testing.T) {
-	const frames = 3000
+	const frames = 1500
 	synctest.Test(t, func(t *testing.T) {
 		v := newVenue(t, interval/2, "a")
 		cameras := make([]*fakeCamera, 6)

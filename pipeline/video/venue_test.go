@@ -37,7 +37,8 @@ func newVenue(t *testing.T, perFrame time.Duration, names ...string) *venue {
 	v := &venue{t: t, home: pipeline.NewWorker("home", 0, nil)}
 	for _, name := range names {
 		n := &fakeNode{name: name, home: v.home}
-		n.machine.perFrame, n.machine.crash = perFrame, n.crash
+		n.machine.crash = n.crash
+		n.machine.setPace(perFrame)
 		n.start()
 		v.nodes = append(v.nodes, n)
 	}
@@ -90,7 +91,8 @@ func assign(nodes []*fakeNode) pipeline.Assignment {
 
 type fakeCamera struct {
 	*Feed
-	job *pipeline.Job
+	policy Policy
+	job    *pipeline.Job
 
 	mu      sync.Mutex
 	results []Result
@@ -101,8 +103,8 @@ type fakeCamera struct {
 }
 
 func (v *venue) addCamera() *fakeCamera {
-	c := &fakeCamera{}
-	c.Feed = NewFeed(Policy{Settings: facedetect.DefaultSettings(), MaxDelay: maxDelay}, c)
+	c := &fakeCamera{policy: Policy{Settings: facedetect.DefaultSettings(), MaxDelay: maxDelay}}
+	c.Feed = NewFeed(c.policy, c)
 	topology, err := Topology("camera", 0)
 	require.NoError(v.t, err)
 	c.job, err = v.home.Start(topology, assign(v.nodes), c.Registry(), nil)

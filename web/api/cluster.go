@@ -211,6 +211,7 @@ type GOP struct {
 	Frames int       `json:"frames"`
 	// Node is the name of the node that finished it, and empty if it was skipped.
 	Node     string `json:"node"`
+	NodeID   string `json:"node_id"`
 	Attempts int    `json:"attempts"`
 }
 

@@ -38,13 +38,15 @@ func (all seeds) missed(s scenario, p policy) float64 {
 	})
 }
 
-// forecastError is the worst of the seeds, as a percentage of the time that the job took.
-func (all seeds) forecastError(s scenario) (worst float64) {
-	for _, seed := range all {
+// forecastError is a percentage of the time that the job took.
+func (all seeds) forecastError(s scenario) (mean, worst float64) {
+	mean = all.mean(func(seed uint64) float64 {
 		outcome := newWorld(s, &batch{}, seed).run(batchDone)
-		worst = max(worst, 100*math.Abs(outcome.forecast.Seconds()/outcome.finished.Seconds()-1))
-	}
-	return worst
+		off := 100 * math.Abs(outcome.forecast.Seconds()/outcome.finished.Seconds()-1)
+		worst = max(worst, off)
+		return off
+	})
+	return mean, worst
 }
 
 // energySaved is a percentage of round robin's.
@@ -65,7 +67,7 @@ func (all seeds) endurance(s scenario) float64 {
 }
 
 func printFailures(all seeds) {
-	fmt.Println("| Failure rate | Spread | Round robin | Random | Earliest deadline | Mobile Storm | Worst forecast |")
+	fmt.Println("| Failure rate | Spread | Round robin | Random | Earliest deadline | Mobile Storm | Forecast error: mean, worst |")
 	fmt.Println("|---|---|---|---|---|---|---|")
 	for _, rate := range failureRates {
 		for spread, name := range []string{"uniform", "log-normal"} {
@@ -76,7 +78,8 @@ func printFailures(all seeds) {
 			for _, p := range []policy{roundRobin, atRandom, earliestDeadline, scheduler{}} {
 				fmt.Printf(" %.1f%% |", all.missed(failureScenario(rate, spread > 0), p))
 			}
-			fmt.Printf(" %.0f%% off |\n", all.forecastError(batchScenario(rate, spread > 0)))
+			mean, worst := all.forecastError(batchScenario(rate, spread > 0))
+			fmt.Printf(" %.0f%%, %.0f%% |\n", mean, worst)
 		}
 	}
 }

@@ -123,7 +123,9 @@ func (w *world) settle(g *gop) bool {
 		return false
 	}
 	for len(g.attempts) > 0 {
-		g.attempts[0].end()
+		loser := g.attempts[0]
+		g.camera.source.Outrun(&loser.phone.node, loser.report(w.now), w.now)
+		loser.end()
 	}
 	w.outcome.gops++
 	if g.missed {
