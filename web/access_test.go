@@ -75,7 +75,7 @@ var routes = map[string]routeCase{
 
 var fillIn = strings.NewReplacer(
 	"{id}", "hall", "{name}", "door", "{node}", "n1", "{key}", "viewer", "{file}", "app.js", "{session}", "session%2Fid",
-	"{test}", "t1")
+	"{test}", "t1", "{job}", "j1")
 
 func walk(t *testing.T) (lines []string) {
 	require.NoError(t, chi.Walk(newServer(&fakeAppliance{}, operatorToken).router,

@@ -15,6 +15,7 @@ type Appliance interface {
 	Media
 	Joining
 	Venue
+	Jobs
 }
 
 // Clusters manages clusters and their nodes.

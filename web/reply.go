@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"reflect"
+	"strconv"
 
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -80,6 +81,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(data)+1)) // It is then whole while a refused upload goes on.
 	w.WriteHeader(status)
 	_, _ = w.Write(append(data, '\n')) // A client that has gone cannot be told.
 }

@@ -19,6 +19,7 @@ func (s *Server) routeAPI(r chi.Router) {
 	}))
 	routeClusters(r, s.config.Appliance)
 	routeCameras(r, s.config.Appliance)
+	routeJobs(r, s.config.Appliance)
 	routeVenue(r, s.config.Appliance)
 }
 

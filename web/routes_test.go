@@ -44,7 +44,7 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 		{addCamera, `{"name":"a"}{"name":"b"}`, 400, "send one object"},
 		{addCamera, `{"name":"` + strings.Repeat("x", maxBodyBytes) + `"}`, 413, "limit of 64 KiB"},
 		{"PATCH /api/v1/cameras/door", `{"paused":"yes"}`, 400, `"paused" must be true or false`},
-		{"PATCH /api/v1/clusters/default", `{"size":0}`, 400, `size must be "all" or a whole number`},
+		{"PATCH /api/v1/clusters/default", `{"size":0}`, 400, `size must be "all", "auto" or a whole number`},
 		{"POST /api/v1/cameras/door/keys/master", "", 404, "its keys are publish and viewer"},
 		{"GET /api/v1/camera", "", 404, `nothing at "/api/v1/camera"`},
 		{"PUT /api/v1/cameras/door", "", 405, "does not take PUT"},

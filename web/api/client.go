@@ -29,7 +29,8 @@ const (
 type Client struct {
 	origin string
 	token  string
-	http   *http.Client
+	// transport has no proxy and follows no redirect, so the token goes to origin and nowhere else.
+	transport *http.Transport
 }
 
 // NewClient prepares calls to server, which is a URL or, for HTTPS, just HOST:PORT.
@@ -46,16 +47,12 @@ func NewClient(server, token string, authorityPEM []byte) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{origin: origin, token: token, http: &http.Client{
-		// With no proxy and no redirects, the token goes to the address checked above and nowhere else.
-		Transport: &http.Transport{
-			DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSClientConfig:       &tls.Config{RootCAs: roots},
-			TLSHandshakeTimeout:   connectTimeout,
-			ResponseHeaderTimeout: replyTimeout,
-			IdleConnTimeout:       replyTimeout,
-		},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	return &Client{origin: origin, token: token, transport: &http.Transport{
+		DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSClientConfig:       &tls.Config{RootCAs: roots},
+		TLSHandshakeTimeout:   connectTimeout,
+		ResponseHeaderTimeout: replyTimeout,
+		IdleConnTimeout:       replyTimeout,
 	}}, nil
 }
 
@@ -92,11 +89,15 @@ func trustedRoots(authorityPEM []byte) (*x509.CertPool, error) {
 }
 
 // call makes a request and decodes its reply.
-func call[Reply any](ctx context.Context, c *Client, method string, request any, path ...string) (reply Reply, err error) {
+func call[Reply any](ctx context.Context, c *Client, method string, request any, path ...string) (Reply, error) {
 	body, err := c.send(ctx, method, request, path...)
 	if err != nil {
-		return reply, err
+		return *new(Reply), err
 	}
+	return decoded[Reply](c, body)
+}
+
+func decoded[Reply any](c *Client, body io.ReadCloser) (reply Reply, _ error) {
 	if err := decode(body, &reply); err != nil {
 		return reply, fmt.Errorf("the reply from %s is cut short, or is not Mobile Storm's: %w", c.origin, err)
 	}
@@ -117,9 +118,13 @@ func (c *Client) send(ctx context.Context, method string, payload any, path ...s
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.http.Do(request)
+	return c.do(c.transport, request)
+}
+
+func (c *Client) do(transport *http.Transport, request *http.Request) (io.ReadCloser, error) {
+	response, err := transport.RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach %s: %w", c.origin, errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot reach %s: %w", c.origin, err)
 	}
 	if response.StatusCode/100 == 2 {
 		return response.Body, nil

@@ -16,17 +16,20 @@ import (
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
-const tokenVariable = "MOBILESTORM_TOKEN"
+const (
+	tokenVariable = "MOBILESTORM_TOKEN"
+	caHelp        = "a certificate `file` to trust: ca.pem from that appliance's data folder"
+)
 
-// Commands returns link, status, cluster and camera, for the root command to add.
+// Commands returns link, status, cluster, camera and job, for the root command to add.
 func Commands() []*cobra.Command {
 	o := &options{}
-	commands := []*cobra.Command{o.link(), o.status(), o.cluster(), o.camera()}
+	commands := []*cobra.Command{o.link(), o.status(), o.cluster(), o.camera(), o.job()}
 	for _, command := range commands {
 		flags := command.PersistentFlags()
 		flags.StringVar(&o.data, "data", config.DefaultDataDir(), "the data `folder` of an appliance on this machine")
 		flags.StringVar(&o.server, "server", "", "the `URL` of another appliance, whose operator token is in "+tokenVariable)
-		flags.StringVar(&o.ca, "ca", "", "a certificate `file` to trust: ca.pem from that appliance's data folder")
+		flags.StringVar(&o.ca, "ca", "", caHelp)
 		flags.BoolVar(&o.json, "json", false, "print JSON")
 		command.MarkFlagsMutuallyExclusive("data", "server")
 	}

@@ -30,17 +30,20 @@ const hostile = "\x1b[2J\u009b\n\u202eevil"
 var (
 	moment = time.Date(2026, time.May, 1, 18, 30, 0, 0, time.Local)
 
-	cluster = api.Cluster{ID: "default", Name: "Main hall", Size: 2, FPS: 30, JoinURL: "https://192.168.1.20:8443/join#default.TOKEN.fingerprint", Nodes: []api.Node{
-		{
-			ID: "a1", Name: "舞台", Kind: "native", Appliance: true, State: api.NodeBusy, Executors: 2, FPS: 30,
-			Approved: true, Trusted: true, Decoder: "vaapi",
-			CapacityFPS: new(210.0), CPU: new(35.2), Memory: new(50.0), Battery: new(81.0), Temperature: new(61.5), RTTMS: new(0.25),
-			Tasks: []api.Task{{Camera: "door", Component: "Decoder"}, {Camera: "door", Component: "FaceDetector"}},
+	cluster = api.Cluster{
+		ID: "default", Name: "Main hall", Size: 2, FPS: 30, Load: api.Load{Percent: 130.4, State: api.LoadLean, NodesNeeded: 1, Advice: "Add 1 node."},
+		JoinURL: "https://192.168.1.20:8443/join#default.TOKEN.fingerprint", Nodes: []api.Node{
+			{
+				ID: "a1", Name: "舞台", Kind: "native", Appliance: true, State: api.NodeBusy, Executors: 2, FPS: 30,
+				Approved: true, Trusted: true, Decoder: "vaapi",
+				CapacityFPS: new(210.0), CPU: new(35.2), Memory: new(50.0), Battery: new(81.0), Temperature: new(61.5), RTTMS: new(0.25),
+				Tasks: []api.Task{{Camera: "door", Component: "Decoder"}, {Camera: "door", Component: "FaceDetector"}},
+			},
+			{ID: "b2", Name: "phone", Kind: "native", State: api.NodeFree, Suspect: true, Approved: true, Executors: 1},
+			{ID: "c3", Name: "phone", Kind: "native", State: api.NodeLost, Approved: true, Executors: 1},
+			{ID: "d4", Name: hostile, Kind: "browser", State: api.NodePaused, Reason: "It waits for approval.", Executors: 1},
 		},
-		{ID: "b2", Name: "phone", Kind: "native", State: api.NodeFree, Suspect: true, Approved: true, Executors: 1},
-		{ID: "c3", Name: "phone", Kind: "native", State: api.NodeLost, Approved: true, Executors: 1},
-		{ID: "d4", Name: hostile, Kind: "browser", State: api.NodePaused, Reason: "It waits for approval.", Executors: 1},
-	}}
+	}
 
 	camera = api.Camera{
 		Name: "door", Cluster: "default", Source: "push", State: api.CameraLive, Mode: "video", MinFace: 0.07, Lookahead: 0.5, MaxDelay: 5,
@@ -53,7 +56,25 @@ var (
 		},
 	}
 
+	runningJob = api.Job{
+		ID: "j1", Name: hostile, Cluster: "default", State: api.JobRunning, Frames: 900, FramesDone: 899, Submitted: moment,
+		Deadline: moment.Add(time.Minute), PredictedFinish: moment.Add(80 * time.Second),
+		Shares: []api.JobShare{{Node: "舞台", Frames: 600}, {Node: "phone", Frames: 299}},
+	}
+
+	doneJob = api.Job{
+		ID: "j2", Name: "talk.mp4", Cluster: "default", State: api.JobDone, Frames: 30, FramesDone: 30, Submitted: moment,
+		Finished: moment.Add(time.Second), Shares: []api.JobShare{{Node: "phone", Frames: 30}},
+		Summary: &api.JobSummary{Seconds: 2, Frames: 30, FramesWithFaces: 15, MeanFaces: 1.5, PeakFaces: 4, PeakTime: 0.8, Tracks: 5},
+	}
+
 	replies = map[string]any{
+		"POST /clusters/{id}/jobs": runningJob,
+		"GET /jobs":                []api.Job{runningJob, doneJob},
+		"/jobs/j1":                 runningJob,
+		"/jobs/j2":                 doneJob,
+		"POST /jobs/j2/cancel":     doneJob,
+		"GET /jobs/j2/results":     map[string]int{"frame": 0},
 		"GET /status": api.Status{
 			Version: "1.0", Detector: "YuNet", Store: "zookeeper", Notices: []string{"ZooKeeper is down."},
 			Appliances: []api.Appliance{{ID: "a1", Name: "laptop", URL: "https://192.168.1.20:8443", Leader: true, Self: true}},
@@ -99,7 +120,7 @@ func startAppliance(t *testing.T) *appliance {
 	a := &appliance{dir: t.TempDir(), requests: make(chan string, 100)}
 	a.Server = httptest.NewUnstartedServer(http.StripPrefix("/api/v1", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		a.requests <- strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Method, r.URL.EscapedPath(), body))
+		a.requests <- strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Method, r.URL.RequestURI(), body))
 		if r.Header.Get("Authorization") != "Bearer token" {
 			w.WriteHeader(http.StatusUnauthorized)
 			assert.NoError(t, json.NewEncoder(w).Encode(api.Errorf(api.Unauthorized, "wrong token %s", hostile)))
@@ -152,7 +173,9 @@ func TestCommands(t *testing.T) {
 		"cluster list", "cluster create hall", "cluster show", "cluster resize 3", "cluster resize hall ALL", "cluster renew",
 		"cluster delete hall", "cluster remove-node 舞台", "cluster remove-node hall c3", "cluster log",
 		"cluster approval on", "cluster approval hall OFF", "cluster approve d4", "cluster trust 舞台", "cluster distrust hall a1",
-		"cluster pause b2", "cluster resume b2",
+		"cluster pause b2", "cluster resume b2", "cluster resize auto",
+		"job submit testdata/recording --deadline 10m --min-face 7% --no-attributes --trusted-only --cluster hall",
+		"job list", "job show j1", "job show j2", "job results j2", "job cancel j2", "job remove j1",
 		"camera list", "camera add door", "camera show a/b?c", "camera pause door", "camera resume door",
 		"camera add door rtsp://camera/1 --cluster hall --username u --password 007 --mode Static --min-face 7% --lookahead 0 --max-delay 1500ms --tasks 2",
 		"camera renew door viewer", "camera remove door",
@@ -221,6 +244,8 @@ func TestMistakes(t *testing.T) {
 		"cluster shw":                       `unknown command "shw"`,
 		"cluster delete":                    "usage: mobilestorm cluster delete CLUSTER",
 		"cluster approval maybe":            "on or off",
+		"job submit testdata":               "is a folder",
+		"job submit - --deadline 10":        "such as 90s",
 		"cluster resize 0":                  "a whole number from 1",
 		"cluster remove-node phone":         "give one of their ids: b2, c3",
 		"cluster remove-node tablet":        `has no node "tablet"`,

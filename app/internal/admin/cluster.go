@@ -25,8 +25,8 @@ func (o *options) cluster() *cobra.Command {
 			Example: "  mobilestorm cluster show\n  mobilestorm cluster show --json | jq -r .join_url",
 		}, showCluster),
 		o.with(&cobra.Command{
-			Use: "resize [CLUSTER] SIZE", Short: "Set how many nodes are given work", Args: takes(1, 2),
-			Example: "  mobilestorm cluster resize 3\n  mobilestorm cluster resize default all",
+			Use: "resize [CLUSTER] SIZE", Short: "Set how many nodes are given work: a number, all, or auto for the fewest that keep up", Args: takes(1, 2),
+			Example: "  mobilestorm cluster resize 3\n  mobilestorm cluster resize default auto",
 		}, resizeCluster),
 		o.with(&cobra.Command{
 			Use: "renew [CLUSTER]", Short: "Replace the join link, so that the old one admits nobody", Args: takes(0, 1),

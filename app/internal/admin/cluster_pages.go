@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -16,7 +15,7 @@ const recentGOPs = 20
 
 func (p *page) clusters(clusters []api.Cluster) {
 	list(p, clusters, `There are no clusters. Make one with "mobilestorm cluster create".`,
-		row{"ID", "NAME", "SIZE", "BUSY", "FREE", "PAUSED", "LOST", "FPS"}, func(c api.Cluster) row {
+		row{"ID", "NAME", "SIZE", "BUSY", "FREE", "PAUSED", "LOST", "FPS", "LOAD"}, func(c api.Cluster) row {
 			count := map[api.NodeState]int{}
 			for _, node := range c.Nodes {
 				count[node.State]++
@@ -24,7 +23,7 @@ func (p *page) clusters(clusters []api.Cluster) {
 			return row{
 				c.ID, cmp.Or(c.Name, absent), c.Size.String(),
 				strconv.Itoa(count[api.NodeBusy]), strconv.Itoa(count[api.NodeFree]), strconv.Itoa(count[api.NodePaused]),
-				strconv.Itoa(count[api.NodeLost]), rate(c.FPS),
+				strconv.Itoa(count[api.NodeLost]), rate(c.FPS), load(c.Load),
 			}
 		})
 }
@@ -34,7 +33,8 @@ func (p *page) cluster(c api.Cluster) {
 	if c.RequireApproval {
 		newNodes = "wait for approval"
 	}
-	p.facts(row{"Cluster", c.ID}, row{"Name", c.Name}, row{"Size", c.Size.String()}, row{"New nodes", newNodes}, row{"Analysing", rate(c.FPS) + " fps"})
+	p.facts(row{"Cluster", c.ID}, row{"Name", c.Name}, row{"Size", c.Size.String()}, row{"New nodes", newNodes},
+		row{"Analysing", rate(c.FPS) + " fps"}, row{"Load", load(c.Load)}, row{"Advice", c.Load.Advice})
 	p.gap()
 	list(p, c.Nodes, "No node has joined yet.",
 		row{"NODE", "ID", "KIND", "STATE", "DECODER", "EXECUTORS", "FPS", "CAPACITY", "CPU", "MEMORY", "BATTERY", "TEMP", "RTT"}, nodeRow)
@@ -48,6 +48,8 @@ func (p *page) cluster(c api.Cluster) {
 	}
 	p.joinLink(c)
 }
+
+func load(l api.Load) string { return fmt.Sprintf("%.0f%%, %s", l.Percent, l.State) }
 
 func nodeRow(n api.Node) row {
 	kind, state := n.Kind, string(n.State)
@@ -108,13 +110,13 @@ func (p *page) joinLink(c api.Cluster) {
 
 func (p *page) activity(a api.Activity) {
 	list(p, a.Events, "Nothing has happened yet.", row{"TIME", "EVENT", "MESSAGE"}, func(e api.Event) row {
-		return row{e.Time.Local().Format(time.DateTime), string(e.Kind), e.Message}
+		return row{clock(e.Time), string(e.Kind), e.Message}
 	})
 	p.gap()
 	list(p, a.GOPs[max(0, len(a.GOPs)-recentGOPs):], "No video has been analysed yet.",
 		row{"TIME", "CAMERA", "GOP", "FRAMES", "NODE", "ATTEMPTS"}, func(g api.GOP) row {
 			return row{
-				g.Time.Local().Format(time.DateTime), g.Camera, fmt.Sprint(g.Number), strconv.Itoa(g.Frames),
+				clock(g.Time), g.Camera, fmt.Sprint(g.Number), strconv.Itoa(g.Frames),
 				cmp.Or(g.Node, "(skipped)"), strconv.Itoa(g.Attempts),
 			}
 		})

@@ -24,8 +24,12 @@ type printer struct {
 }
 
 func newPrinter(writer io.Writer, json bool) *printer {
+	return &printer{writer: writer, json: json, terminal: isTerminal(writer)}
+}
+
+func isTerminal(writer io.Writer) bool {
 	file, ok := writer.(*os.File)
-	return &printer{writer: writer, json: json, terminal: ok && term.IsTerminal(int(file.Fd()))}
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // print writes reply as JSON, or else the page that describe makes.
