@@ -53,7 +53,7 @@ assets: detector
 	@deploy/toolchain/footage.sh
 	@cp assets/embed.go.in assets/embed.go
 
-ui: web/ui/node_modules/.package-lock.json
+ui: assets web/ui/node_modules/.package-lock.json
 	@$(NPM) --silent run build
 
 web/ui/node_modules/.package-lock.json: web/ui/package-lock.json | tools

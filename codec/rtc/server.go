@@ -1,4 +1,4 @@
-// Package rtc takes video from browsers by WHIP and plays it to them by WHEP.
+// Package rtc takes video from browsers by WHIP, plays it to them by WHEP, and carries the links of browser nodes.
 package rtc
 
 import (

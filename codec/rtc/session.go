@@ -50,8 +50,12 @@ func (s *Server) newSession(formats []format, configure func(*webrtc.MediaEngine
 	); err != nil {
 		return nil, fmt.Errorf("prepare a WebRTC session: %w", err)
 	}
+	return openSession(s.network.settings, engine, interceptors)
+}
+
+func openSession(settings webrtc.SettingEngine, engine *webrtc.MediaEngine, interceptors *interceptor.Registry) (*session, error) {
 	peer, err := webrtc.NewAPI(
-		webrtc.WithSettingEngine(s.network.settings), webrtc.WithMediaEngine(engine), webrtc.WithInterceptorRegistry(interceptors),
+		webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(engine), webrtc.WithInterceptorRegistry(interceptors),
 	).NewPeerConnection(webrtc.Configuration{})
 	if err != nil {
 		return nil, fmt.Errorf("open a WebRTC session: %w", err)

@@ -2,6 +2,7 @@
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { build } from "esbuild";
+import { buildKit } from "./kit.js";
 
 const output = path.resolve(import.meta.dirname, "../../assets/ui");
 
@@ -10,6 +11,9 @@ await mkdir(output, { recursive: true });
 for (const name of await readdir(output)) {
   if (name === "static" || name.endsWith(".html")) await rm(path.join(output, name), { recursive: true });
 }
+
+const target = ["chrome111", "firefox121", "safari16.4"];
+const kitManifest = await buildKit(path.join(output, "kit"), target);
 
 const { metafile } = await build({
   absWorkingDir: import.meta.dirname,
@@ -20,7 +24,8 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome111", "firefox121", "safari16.4"],
+  target,
+  define: { kitManifest: JSON.stringify(kitManifest) },
   metafile: true,
   logLevel: "warning",
 });

@@ -70,6 +70,7 @@ type Appliance struct {
 	jobs      *batch.Jobs
 	// submitting is held while the store is told about jobs.
 	submitting sync.Mutex
+	lobby      lobby
 
 	ctx context.Context
 	// closers run last first.

@@ -1,34 +1,78 @@
 import "../styles/base.css";
-import { Banner, Brand, Copyable } from "../shared/controls.tsx";
+import "../styles/join.css";
+import { useEffect, useState } from "preact/hooks";
+import { watchBattery } from "../node/device.ts";
+import { type Invitation, parseInvitation } from "../node/invitation.ts";
+import { Invite } from "../node/Invite.tsx";
+import type { Health } from "../node/messages.ts";
+import { loadPreferences, noteJoined, savePreferences, wasJoined } from "../node/preferences.ts";
+import type { Progress } from "../node/progress.ts";
+import { runNode } from "../node/run.ts";
+import { Stint } from "../node/Stint.tsx";
+import { whyUnsupported } from "../node/support.ts";
+import { Banner, Brand } from "../shared/controls.tsx";
 import { mountWithSecret } from "../shared/mount.ts";
-import { joinCommand } from "../shared/text.ts";
 
-function Join() {
-  return (
-    <main class="sheet stack">
-      <Brand />
-      <div class="card stack">
-        <h1>Lend a computer to this event</h1>
-        <p>
-          A computer that joins takes a share of the work of finding faces in the event’s video. Faces are found and
-          followed, and nobody is identified.
-        </p>
-        <p>
-          <b>It will see the video that it works on.</b> It will also use its processor, battery and network, and report
-          its name and health to the organiser.
-        </p>
-        {location.hash ? (
-          <div class="stack tight">
-            <p>To join, run this on a computer that has Mobile Storm:</p>
-            <Copyable text={joinCommand(location.href)} what="the command" whole />
-            <p class="muted small">Press Ctrl+C there to leave at any time. A browser alone cannot join.</p>
-          </div>
-        ) : (
-          <Banner message="This link has lost its invitation. Scan the organiser’s QR code again." />
-        )}
-      </div>
-    </main>
+function Join({ invitation, obstacle }: { invitation: Invitation; obstacle: string | undefined }) {
+  const [preferences, setPreferences] = useState(loadPreferences);
+  const [health, setHealth] = useState<Health>({});
+  const [stint, setStint] = useState<{ progress: Progress; stop: () => void }>();
+  const [outcome, setOutcome] = useState<{ failure?: string; frames: number }>();
+
+  async function join() {
+    const stopping = new AbortController();
+    const stop = () => {
+      noteJoined(false);
+      stopping.abort();
+    };
+    let progress: Progress = { downloaded: 0 };
+    let running = true;
+    const report = (change: Partial<Progress>) => {
+      progress = { ...progress, ...change };
+      if (running) setStint({ progress, stop });
+    };
+    savePreferences(preferences);
+    noteJoined(true);
+    report({});
+    const failure = await runNode(invitation, preferences, stopping.signal, report).catch((error: Error) => error.message);
+    running = false;
+    stop();
+    setStint(undefined);
+    setOutcome({ failure: failure ?? undefined, frames: progress.status?.frames ?? 0 });
+  }
+
+  useEffect(() => {
+    const unmounted = new AbortController();
+    void watchBattery(unmounted.signal, setHealth);
+    if (wasJoined() && !obstacle) void join();
+    return () => unmounted.abort();
+    // oxlint-disable-next-line react/exhaustive-deps -- Only a page that has just loaded joins by itself.
+  }, []);
+
+  return stint ? (
+    <Stint preferences={preferences} progress={stint.progress} health={health} onStop={stint.stop} />
+  ) : (
+    <Invite
+      preferences={preferences}
+      hasBattery={health.battery !== undefined}
+      obstacle={obstacle}
+      outcome={outcome}
+      onChange={setPreferences}
+      onJoin={join}
+    />
   );
 }
 
-mountWithSecret("Join", <Join />);
+const invitation = parseInvitation(location.hash);
+const obstacle = await whyUnsupported();
+mountWithSecret(
+  "Join",
+  <main class="join">
+    <Brand />
+    {invitation ? (
+      <Join invitation={invitation} obstacle={obstacle} />
+    ) : (
+      <Banner message="This link has lost its invitation. Scan the organiser’s QR code again." />
+    )}
+  </main>,
+);
