@@ -38,8 +38,11 @@ type Attributes struct {
 	EyesOpen float32 `json:"eyes_open"`
 	// Blink is set in one frame for each blink: that in which the eyes are open again.
 	Blink bool `json:"blink"`
-	// Gaze is the yaw and pitch of the line of sight. It is nil while the eyes are shut.
+	// Gaze is the yaw and pitch of the line of sight. It is nil while the eyes are shut or unclear.
 	Gaze *[2]float32 `json:"gaze,omitempty"`
+	// Clarity runs from 0 to 1. Under 0.5 the face is smeared or covered: its pose is rough, and Smile
+	// and EyesOpen stay near 0.5.
+	Clarity float32 `json:"clarity"`
 }
 
 // Result is what was found in one frame.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/facedetect"
+	"github.com/mobilestorm/mobilestorm/facedetect/attributes"
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
 
@@ -25,6 +26,7 @@ type collector struct {
 	// last is the latest analysed frame to have come out.
 	last   outcome
 	linker facedetect.Linker
+	blinks attributes.Blinks
 }
 
 // collecting is a GOP that has not all come out yet.
@@ -150,7 +152,7 @@ func (c *collector) release() {
 	}
 }
 
-// publish numbers a frame, and gives its faces their public track numbers.
+// publish numbers a frame, and gives its faces their public track numbers and their blinks.
 func (c *collector) publish(next outcome) Result {
 	pts := next.Result.PTS
 	if c.frames == 0 {
@@ -161,6 +163,7 @@ func (c *collector) publish(next outcome) Result {
 	if !result.Skipped {
 		fresh := next.GOP != c.last.GOP || next.Attempt != c.last.Attempt
 		result.Faces, c.last = c.linker.Link(next.Result.Faces, fresh), next
+		c.blinks.Mark(result.Faces, pts)
 	}
 	result.Width, result.Height = c.last.Result.Width, c.last.Result.Height
 	if c.live {

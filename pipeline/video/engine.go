@@ -5,6 +5,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/facedetect"
+	"github.com/mobilestorm/mobilestorm/facedetect/attributes"
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
 
@@ -26,11 +27,7 @@ type Finder interface {
 }
 
 // Search is a [Finder] at work on one GOP. It gives one result for each frame, in order and possibly late.
-type Search interface {
-	Add(*codec.Frame) ([]facedetect.Result, error)
-	End() ([]facedetect.Result, error)
-	Close()
-}
+type Search = attributes.Search
 
 // Models are the networks that every node runs.
 type Models struct {
@@ -42,12 +39,26 @@ type Models struct {
 // NewFinder returns the [Finder] that runs the models.
 func NewFinder(models Models, load facedetect.Loader) (Finder, error) {
 	detector, err := facedetect.New(models.Detector, load)
-	return modelFinder{detector}, err
+	return modelFinder{detector, attributes.NewReader(models.Mesh, load)}, err
 }
 
-type modelFinder struct{ *facedetect.Detector }
+type modelFinder struct {
+	detector *facedetect.Detector
+	reader   *attributes.Reader
+}
 
-func (f modelFinder) Begin(settings facedetect.Settings) Search { return f.Detector.Begin(settings) }
+func (f modelFinder) Begin(settings facedetect.Settings) Search {
+	search := f.detector.Begin(settings)
+	if !settings.Attributes {
+		return search
+	}
+	return f.reader.Begin(settings, search)
+}
+
+func (f modelFinder) Close() {
+	f.detector.Close()
+	f.reader.Close()
+}
 
 // Bolts returns the code of the components that run on executors.
 func (e *Engine) Bolts() map[string]pipeline.BoltFactory {

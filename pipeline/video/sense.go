@@ -37,7 +37,8 @@ func checkSense(result facedetect.Result) error {
 
 func soundAttributes(a *facedetect.Attributes) bool {
 	isAngle := func(degrees float32) bool { return within(degrees, -180, 180) }
-	return isAngle(a.Yaw) && isAngle(a.Pitch) && isAngle(a.Roll) && within(a.Smile, 0, 1) && within(a.EyesOpen, 0, 1) &&
+	return isAngle(a.Yaw) && isAngle(a.Pitch) && isAngle(a.Roll) &&
+		within(a.Smile, 0, 1) && within(a.EyesOpen, 0, 1) && within(a.Clarity, 0, 1) &&
 		(a.Gaze == nil || isAngle(a.Gaze[0]) && isAngle(a.Gaze[1]))
 }
 
