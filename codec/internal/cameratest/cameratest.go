@@ -91,6 +91,9 @@ func Hashes(t testing.TB, units []codec.AccessUnit) []string {
 // FileHashes is Hashes for a file.
 func FileHashes(t testing.TB, path string) []string { return hashes(t, nil, "-i", path) }
 
+// SourceHashes is Hashes for whatever FFmpeg reads with these arguments.
+func SourceHashes(t testing.TB, source ...string) []string { return hashes(t, nil, source...) }
+
 func hashes(t testing.TB, input []byte, source ...string) (sums []string) {
 	for _, line := range rows(FFmpeg(t, input, append(source, "-an", "-fps_mode", "passthrough", "-f", "framecrc", "pipe:")...)) {
 		sums = append(sums, strings.Fields(line)[5])
