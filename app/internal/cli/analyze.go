@@ -8,14 +8,13 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/admin"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/codec/ffmpeg"
 	"github.com/mobilestorm/mobilestorm/codec/hardware"
@@ -27,7 +26,7 @@ import (
 func analyzeCommand() *cobra.Command {
 	var typed api.CameraConfig
 	var job analysis
-	var noAttributes bool
+	var remote *admin.Remote
 	var blur string
 	command := &cobra.Command{
 		Use:   "analyze FILE",
@@ -35,13 +34,16 @@ func analyzeCommand() *cobra.Command {
 		Example: `  mobilestorm analyze talk.mp4 > faces.jsonl
   mobilestorm analyze --min-face 2% crowd.mkv
   mobilestorm analyze --blur public.mp4 talk.mp4
+  mobilestorm analyze --server http://127.0.0.1:8080 --deadline 10m talk.mp4 > faces.jsonl
   ffmpeg -i talk.mp4 -c copy -f matroska - | mobilestorm analyze -`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			typed.Attributes = new(!noAttributes)
 			job.path, job.settings, job.results = args[0], config.Detection(typed), os.Stdout
 			if err := errors.Join(job.settings.Validate(), checkExecutors(job.executors, 1)); err != nil {
 				return err
+			}
+			if remote.Wanted() {
+				return remote.Analyze(command.Context(), job.path, typed)
 			}
 			if command.Flags().Changed("blur") {
 				return job.runAndBlur(command.Context(), blur)
@@ -50,15 +52,14 @@ func analyzeCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	for _, setting := range config.Settings() {
-		if slices.Contains([]string{"mode", "min_face", "lookahead"}, setting.Key) {
-			flags.Func(strings.ReplaceAll(setting.Key, "_", "-"), setting.Help, func(text string) error { return setting.Set(&typed, text) })
-		}
-	}
+	admin.DeclareDetection(flags, &typed)
 	flags.IntVar(&job.executors, "executors", runtime.GOMAXPROCS(0), "cores to use")
-	flags.BoolVar(&noAttributes, "no-attributes", false, "give each face only its track, box and score")
 	flags.StringVar(&blur, "blur", "", "also write a copy with the faces blurred, and its sound, to `OUT.mp4`")
 	declareDecoder(flags, &job.decoder, hardware.NoHardware)
+	remote = admin.NewRemote(command)
+	for _, local := range []string{"blur", "executors", "decoder"} {
+		command.MarkFlagsMutuallyExclusive("server", local)
+	}
 	return command
 }
 
