@@ -4,6 +4,8 @@ export MOBILESTORM_NATIVE="$MOBILESTORM_CACHE/native"
 export PATH="$MOBILESTORM_NATIVE/bin:$MOBILESTORM_CACHE/go/bin:$MOBILESTORM_CACHE/node/bin:$MOBILESTORM_CACHE/bin:$PATH"
 export PKG_CONFIG_PATH="$MOBILESTORM_NATIVE/lib/pkgconfig"
 export CGO_LDFLAGS="-Wl,-rpath,$MOBILESTORM_NATIVE/lib -Wl,-rpath-link,$MOBILESTORM_NATIVE/lib -Wl,--as-needed"
+# gocv's wrappers are thin: this compiles them sooner, and lets link.sh drop each one that is not used.
+export CGO_CXXFLAGS="-O1 -ffunction-sections -fdata-sections"
 if [ "$(uname)" = Darwin ]; then
   export CGO_LDFLAGS="-Wl,-rpath,$MOBILESTORM_NATIVE/lib -Wl,-dead_strip_dylibs"
 fi

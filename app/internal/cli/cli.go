@@ -16,6 +16,8 @@ import (
 
 // Run runs a command line and returns its exit status.
 func Run(version string, args []string) int {
+	// OpenCV loads OpenBLAS, which starts a spinning thread for each core. We never use them, and can spare our children.
+	_ = os.Setenv("OPENBLAS_NUM_THREADS", "1") // It fails only for a malformed name.
 	root := &cobra.Command{
 		Use:           "mobilestorm",
 		Short:         "Find faces in live video, on the machines that are in the room",
