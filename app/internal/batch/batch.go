@@ -24,8 +24,6 @@ import (
 )
 
 const (
-	// MaxUpload is the size of the largest recording.
-	MaxUpload = 64 << 30
 	// maxRunning bounds the processes that read recordings.
 	maxRunning = 32
 	// spareDisk is left free for the store and the results.
@@ -160,7 +158,7 @@ func (j *Job) receive(recording io.Reader) error {
 	if err != nil {
 		return err
 	}
-	room := min(MaxUpload, int64(usage.Free)-spareDisk)
+	room := min(api.MaxRecording, int64(usage.Free)-spareDisk)
 	file, err := os.OpenFile(j.path(videoFile), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
