@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mobilestorm/mobilestorm/codec/play"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -123,7 +124,10 @@ func (f *fakeAppliance) Publish(_ context.Context, camera, key, offer string) (S
 	return f.open("publish", camera, offer, key == publishKey)
 }
 
-func (f *fakeAppliance) Watch(_ context.Context, camera, key, offer string) (Session, error) {
+func (f *fakeAppliance) Watch(_ context.Context, camera, key string, wish play.Wish, offer string) (Session, error) {
+	if wish == play.Unconverted {
+		return Session{}, play.ErrUnplayable
+	}
 	return f.open("watch", camera, offer, key == viewerKey)
 }
 

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"io"
 	"mime"
 	"net/http"
@@ -9,19 +10,22 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/mobilestorm/mobilestorm/codec/play"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 const sdpType = "application/sdp"
 
-type openSession func(ctx context.Context, camera, key, offer string) (Session, error)
+type openSession func(r *http.Request, key, offer string) (Session, error)
 
-// routeMedia adds WHIP (RFC 9725) and WHEP, which has the same shape. An answer holds every
-// candidate, so sessions take no PATCH.
+// routeMedia adds the routes that take a camera's keys. WHEP has the shape of WHIP (RFC 9725).
+// An answer holds every candidate, so sessions take no PATCH.
 func (s *Server) routeMedia(r chi.Router) {
 	media := s.config.Appliance
 	r.Use(allowAnyOrigin)
-	for prefix, open := range map[string]openSession{"/whip": media.Publish, "/whep": media.Watch} {
+	r.Get("/stream/{name}", s.stream)
+	r.Get("/snapshot/{name}", s.snapshot)
+	for prefix, open := range map[string]openSession{"/whip": s.publish, "/whep": s.watch} {
 		camera, session := prefix+"/{name}", prefix+"/{name}/{session}"
 		r.Post(camera, answerOffer(open))
 		r.Delete(session, func(w http.ResponseWriter, r *http.Request) {
@@ -67,13 +71,21 @@ func answerOffer(open openSession) http.HandlerFunc {
 	}
 }
 
-func acceptOffer(r *http.Request, open openSession) (Session, error) {
+func cameraKey(r *http.Request) (string, error) {
 	key := r.URL.Query().Get("key")
 	if token, ok := bearerToken(r); ok && key == "" {
 		key = token
 	}
 	if key == "" {
-		return Session{}, api.Errorf(api.Unauthorized, "the camera's key is missing; send it as ?key= or as a Bearer token")
+		return "", api.Errorf(api.Unauthorized, "the camera's key is missing; send it as ?key= or as a Bearer token")
+	}
+	return key, nil
+}
+
+func acceptOffer(r *http.Request, open openSession) (Session, error) {
+	key, err := cameraKey(r)
+	if err != nil {
+		return Session{}, err
 	}
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != sdpType {
 		return Session{}, refuse(http.StatusUnsupportedMediaType, api.Invalid, "send an SDP offer with Content-Type: %s", sdpType)
@@ -82,14 +94,56 @@ func acceptOffer(r *http.Request, open openSession) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
-	return open(r.Context(), param(r, "name"), key, string(offer))
+	return open(r, key, string(offer))
 }
 
-// Media opens WebRTC sessions. Each call checks the camera's key itself, and refuses a wrong key
+func (s *Server) publish(r *http.Request, key, offer string) (Session, error) {
+	return s.config.Appliance.Publish(r.Context(), param(r, "name"), key, offer)
+}
+
+func (s *Server) watch(r *http.Request, key, offer string) (Session, error) {
+	wish, err := wishOf(r)
+	if err != nil {
+		return Session{}, err
+	}
+	session, err := s.config.Appliance.Watch(r.Context(), param(r, "name"), key, wish, offer)
+	if errors.Is(err, play.ErrUnplayable) {
+		err = refuse(http.StatusNotAcceptable, api.Invalid, "%v", err)
+	}
+	return session, err
+}
+
+func wishOf(r *http.Request) (play.Wish, error) {
+	switch wish := play.Wish(r.URL.Query().Get("video")); wish {
+	case play.Cheapest, play.Rendered, play.Converted, play.Unconverted:
+		return wish, nil
+	default:
+		return "", api.Errorf(api.Invalid, "video is %s, %s or %s, not %q", play.Rendered, play.Converted, play.Unconverted, wish)
+	}
+}
+
+func (s *Server) snapshot(w http.ResponseWriter, r *http.Request) {
+	var jpeg []byte
+	key, err := cameraKey(r)
+	if err == nil {
+		jpeg, err = s.config.Appliance.Snapshot(r.Context(), param(r, "name"), key)
+	}
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "image/jpeg")
+	_, _ = w.Write(jpeg) // A client that has gone cannot be told.
+}
+
+// Media takes and gives video. Each call checks the camera's key itself, and refuses a wrong key
 // and an unknown camera alike.
 type Media interface {
 	Publish(ctx context.Context, camera, key, offer string) (Session, error)
-	Watch(ctx context.Context, camera, key, offer string) (Session, error)
+	Watch(ctx context.Context, camera, key string, wish play.Wish, offer string) (Session, error)
+	View(camera, key string, wish play.Wish, player play.Player) (play.Viewing, error)
+	// Snapshot returns a JPEG file.
+	Snapshot(ctx context.Context, camera, key string) ([]byte, error)
 	// Hangup ends a session. Its id is a secret that only its peer knows.
 	Hangup(id string) error
 }

@@ -34,6 +34,7 @@ func (c applianceCollector) Collect(out chan<- prometheus.Metric) {
 	all.with("version", status.Version).with("detector", status.Detector).with("store", status.Store).
 		gauge("info", "Always 1.", 1)
 	all.gauge("notices", "Notices that the operator should read.", float64(len(status.Notices)))
+	all.gauge("viewer_budget_bits_per_second", "What viewers may take before new ones get a low rate.", status.BudgetMbps*1e6)
 	for _, appliance := range status.Appliances {
 		if appliance.Self {
 			all.flag("leader", "1 if this appliance is Nimbus.", appliance.Leader)
@@ -59,6 +60,10 @@ func collectCamera(s series, camera api.Camera) {
 	s.gauge("camera_delay_seconds", "How far viewers are behind the camera.", camera.DelayMS/1000)
 	s.gauge("camera_faces", "Faces in the latest frame.", float64(camera.Faces))
 	s.gauge("camera_viewers", "Viewers connected.", float64(camera.Viewers))
+	s.gauge("camera_low_rate_viewers", "Viewers who get the low-rate rendition.", float64(camera.LowRateViewers))
+	s.gauge("camera_renditions", "Encoders that run for viewers.", float64(camera.Renditions))
+	s.flag("camera_privacy", "1 in privacy mode.", camera.Privacy)
+	s.counter("camera_sent_bytes_total", "Video and sound sent to viewers.", camera.BytesSent)
 	s.counter("camera_frames_received_total", "Frames received.", camera.FramesReceived)
 	s.counter("camera_frames_analysed_total", "Frames analysed.", camera.FramesAnalysed)
 	s.counter("camera_frames_skipped_total", "Frames shed or given up.", camera.FramesSkipped)
@@ -74,9 +79,14 @@ func collectCamera(s series, camera api.Camera) {
 }
 
 func collectCluster(s series, cluster api.Cluster) {
-	s.gauge("cluster_size", "Nodes to give work to, or 0 for all.", float64(cluster.Size))
+	s.gauge("cluster_size", "Nodes to give work to, or 0 for all, or -1 for auto.", float64(cluster.Size))
 	s.gauge("cluster_fps", "Frames analysed per second.", cluster.FPS)
-	counts := map[api.NodeState]float64{api.NodeBusy: 0, api.NodeFree: 0, api.NodeLost: 0}
+	s.gauge("cluster_load_ratio", "Share of the nodes' time that the cameras ask for.", cluster.Load.Percent/100)
+	s.gauge("cluster_nodes_needed", "Further nodes that would bring back full service.", float64(cluster.Load.NodesNeeded))
+	for _, state := range []api.LoadState{api.LoadOK, api.LoadLean, api.LoadShedding} {
+		s.with("state", string(state)).flag("cluster_load_state", "1 for the service that is being given.", cluster.Load.State == state)
+	}
+	counts := map[api.NodeState]float64{api.NodeBusy: 0, api.NodeFree: 0, api.NodePaused: 0, api.NodeLost: 0}
 	for _, node := range cluster.Nodes {
 		counts[node.State]++
 		collectNode(s.with("node", node.Name).with("node_id", node.ID), node)

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -69,17 +67,12 @@ func TestAViewerFollowsACameraThatChanges(t *testing.T) {
 			viewer.waitUntil(fmt.Sprint(`document.querySelector("[data-state=playing] video")?.videoWidth === `, width))
 		}
 	}
-	encode := func(name, options string) string {
-		path := filepath.Join(t.TempDir(), name)
-		args := strings.Fields("-v error -f lavfi -i testsrc2=rate=15 -t 1 -pix_fmt yuv420p " + options)
-		require.Zero(t, start(t, nil, "ffmpeg", append(args, path)...).wait())
-		return path
-	}
+	const pattern = "-f lavfi -i testsrc2=rate=15 -t 1 -pix_fmt yuv420p "
 
-	during(encode("baseline.mp4", "-s 320x180 -profile:v baseline"), playsAt(320))
-	during(encode("vp8.webm", "-s 480x270 -c:v libvpx"), playsAt(480))
-	during(encode("reordered.mp4", "-s 320x180 -bf 2 -b_strategy 0"), func() { viewer.waitForText("Turn B-frames off") })
-	during(encode("high.mp4", "-s 640x360 -profile:v high -bf 0"), playsAt(640))
+	during(encode(t, "baseline.mp4", pattern+"-s 320x180 -profile:v baseline"), playsAt(320))
+	during(encode(t, "vp8.webm", pattern+"-s 480x270 -c:v libvpx"), playsAt(480))
+	during(encode(t, "high.mp4", pattern+"-s 640x360 -profile:v high -bf 0"), playsAt(640))
+	during(encode(t, "reordered.mp4", pattern+"-s 320x180 -bf 2 -b_strategy 0"), func() { viewer.waitForPath("http") })
 }
 
 func TestTheCameraPageSwitchesLens(t *testing.T) {

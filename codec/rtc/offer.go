@@ -26,6 +26,7 @@ type offer struct {
 	text        string
 	formats     []format // those that we can use, in the peer's order
 	dataChannel bool
+	sound       bool // whether it has a track that can take Opus
 }
 
 func badOffer(reason any) error { return fmt.Errorf("%w: %v", ErrBadOffer, reason) }
@@ -40,6 +41,7 @@ func parseOffer(text string, ours sdp.Direction) (offer, error) {
 	var videos []*sdp.MediaDescription
 	for _, media := range description.MediaDescriptions {
 		parsed.dataChannel = parsed.dataChannel || media.MediaName.Media == "application"
+		parsed.sound = parsed.sound || media.MediaName.Media == "audio" && takesOpus(media)
 		if media.MediaName.Media == "video" {
 			videos = append(videos, media)
 		}
@@ -56,6 +58,14 @@ func parseOffer(text string, ours sdp.Direction) (offer, error) {
 		return offer{}, badOffer("it has none of H.264, H.265 and VP8")
 	}
 	return parsed, nil
+}
+
+func takesOpus(audio *sdp.MediaDescription) bool {
+	return slices.ContainsFunc(audio.Attributes, func(a sdp.Attribute) bool {
+		return a.Key == "rtpmap" && strings.Contains(strings.ToLower(a.Value), " opus/")
+	}) && !slices.ContainsFunc(audio.Attributes, func(a sdp.Attribute) bool {
+		return a.Key == sdp.AttrKeySendOnly || a.Key == sdp.AttrKeyInactive
+	})
 }
 
 func usableFormats(video *sdp.MediaDescription) (formats []format) {

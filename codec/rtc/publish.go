@@ -39,6 +39,7 @@ func (s *Server) Publish(ctx context.Context, offer string) (id, answer string, 
 	p := &publisher{session: session, keyWanted: make(chan struct{}, 1)}
 	p.feed = rtpvideo.NewFeed(rtpvideo.Track{
 		Codec: formats[0].codec, Patience: resendPatience, RequestKey: p.wantKey, Source: "WebRTC",
+		Sound: &codec.SoundFormat{Codec: codec.Opus, Rate: codec.OpusRate, Channels: 2},
 	})
 	context.AfterFunc(session.ctx, func() { p.feed.End(context.Cause(session.ctx)) })
 	session.peer.OnTrack(p.receive)
@@ -77,23 +78,47 @@ type publisher struct {
 	session   *session
 	feed      *rtpvideo.Feed
 	video     atomic.Pointer[webrtc.TrackRemote]
+	sound     atomic.Pointer[webrtc.TrackRemote]
 	keyWanted chan struct{}
 }
 
 // receive reads one of the peer's tracks, on a goroutine of pion's, until the session closes.
 func (p *publisher) receive(track *webrtc.TrackRemote, receiver *webrtc.RTPReceiver) {
-	go drain(receiver.Read)
-	if track.Kind() != webrtc.RTPCodecTypeVideo || !p.video.CompareAndSwap(nil, track) {
+	first, push, report := &p.video, p.feed.Push, p.feed.ReportVideo
+	if track.Kind() == webrtc.RTPCodecTypeAudio {
+		first, push, report = &p.sound, p.feed.PushSound, p.feed.ReportSound
+	}
+	if !first.CompareAndSwap(nil, track) {
+		go drain(receiver.Read)
 		drain(track.Read)
 		return
 	}
+	go passReports(receiver, uint32(track.SSRC()), report)
 	for {
 		packet, _, err := track.ReadRTP()
 		if err != nil {
-			p.session.end(errHungUp)
+			break
+		}
+		push(packet)
+	}
+	if track.Kind() == webrtc.RTPCodecTypeVideo {
+		p.session.end(errHungUp)
+	}
+}
+
+// passReports reads RTCP until the session closes. A compound packet may hold other tracks' reports too.
+func passReports(receiver *webrtc.RTPReceiver, ssrc uint32, report func(*rtcp.SenderReport)) {
+	for buffer := make([]byte, 1500); ; {
+		size, _, err := receiver.Read(buffer)
+		if err != nil {
 			return
 		}
-		p.feed.Push(packet)
+		packets, _ := rtcp.Unmarshal(buffer[:size]) // The next report will do.
+		for _, packet := range packets {
+			if sent, ok := packet.(*rtcp.SenderReport); ok && sent.SSRC == ssrc {
+				report(sent)
+			}
+		}
 	}
 }
 

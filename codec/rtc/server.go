@@ -27,9 +27,8 @@ type Config struct {
 
 // Server holds the WebRTC sessions, which all share one port. It only answers, and contacts nobody.
 type Server struct {
-	network  *network
-	payloads payloadCache
-	running  sync.WaitGroup
+	network *network
+	running sync.WaitGroup
 
 	mutex    sync.Mutex
 	sessions map[string]*session // nil once closed

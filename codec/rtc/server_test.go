@@ -1,28 +1,20 @@
 package rtc
 
 import (
-	"context"
 	"fmt"
 	"net"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/pion/webrtc/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/mobilestorm/mobilestorm/codec"
-	"github.com/mobilestorm/mobilestorm/codec/internal/cameratest"
 )
 
 func offerOf(t testing.TB, direction webrtc.RTPTransceiverDirection, formats ...webrtc.RTPCodecParameters) string {
 	return newPeer(t, webrtc.NetworkTypeUDP4, formats...).add(t, webrtc.RTPCodecTypeVideo, direction).offer(t)
 }
-
-func nothingToView(context.Context) ([]Picture, <-chan Picture) { return nil, nil }
 
 func TestBadOffers(t *testing.T) {
 	server := serve(t)
@@ -80,17 +72,4 @@ func TestEachAnswerHasTheAddressesOfTheMoment(t *testing.T) {
 func TestPortInUse(t *testing.T) {
 	_, err := Listen(Config{Host: "127.0.0.1", Port: serve(t).Port()})
 	assert.ErrorIs(t, err, syscall.EADDRINUSE)
-}
-
-func TestPayloadsAreSharedForAsLongAsTheirUnitLives(t *testing.T) {
-	var cache payloadCache
-	unit := cameratest.Encode(t, codec.H264)[1].Data
-	assert.Same(t, &cache.get(codec.H264, unit)[0][0], &cache.get(codec.H264, unit)[0][0])
-	assert.Eventually(t, func() bool {
-		runtime.GC()
-		for range cache.units.Range {
-			return false
-		}
-		return true
-	}, cameratest.Deadline, 10*time.Millisecond)
 }

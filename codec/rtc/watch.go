@@ -3,7 +3,6 @@ package rtc
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"sync"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/internal/rtpvideo"
+	"github.com/mobilestorm/mobilestorm/codec/play"
 )
 
 const (
@@ -30,37 +30,21 @@ const (
 	maxBacklog = 256 << 10
 )
 
-var errCutOff = errors.New("the viewer was cut off")
-
-// Picture is a unit on its way to viewers.
-type Picture struct {
-	Unit codec.AccessUnit
-	// At is when it is due on screen.
-	At time.Time
-	// Overlay is its result as one JSON line, or nil if that is late.
-	Overlay []byte
-}
-
-// Viewing supplies one viewer, from when it has connected until ctx ends. primer is the current GOP so
-// far; if it is empty, live starts at a key unit. live gives each picture when it is due, and closes
-// to cut the viewer off.
-type Viewing func(ctx context.Context) (primer []Picture, live <-chan Picture)
-
 // caption is the data channel's message, one for each picture. Each stands alone, so the channel need
 // be neither ordered nor reliable. web/ui/src/media/captions.ts reads it.
 type caption struct {
 	// RTP is the picture's timestamp as this viewer sees it.
-	RTP          uint32          `json:"rtp"`
-	Result       json.RawMessage `json:"result,omitempty"`
-	Mirror       bool            `json:"mirror,omitempty"`
-	QuarterTurns int             `json:"quarter_turns,omitempty"`
-	// Problem says why the video cannot be played, and what to change.
-	Problem string `json:"problem,omitempty"`
+	RTP uint32 `json:"rtp"`
+	play.Caption
 }
 
-// Watch answers a WHEP offer. ctx covers only the answering.
-func (s *Server) Watch(ctx context.Context, offer string, viewing Viewing) (id, answer string, err error) {
+// Watch answers a WHEP offer, if admit gives a viewing for what it can play. ctx covers only the answering.
+func (s *Server) Watch(ctx context.Context, offer string, admit func(play.Player) (play.Viewing, error)) (id, answer string, err error) {
 	parsed, err := parseOffer(offer, sdp.DirectionSendOnly)
+	if err != nil {
+		return "", "", err
+	}
+	viewing, err := admit(playerOf(parsed.formats))
 	if err != nil {
 		return "", "", err
 	}
@@ -69,13 +53,13 @@ func (s *Server) Watch(ctx context.Context, offer string, viewing Viewing) (id, 
 		return "", "", err
 	}
 	v := &viewer{
-		session: session, offer: parsed, payloads: &s.payloads,
-		opened: make(chan struct{}), epoch: time.Now(), epochTicks: rand.Uint32(),
+		session: session, offer: parsed, opened: make(chan struct{}), epoch: time.Now(), epochTicks: rand.Uint32(),
+		video: track{kind: webrtc.RTPCodecTypeVideo}, sound: track{kind: webrtc.RTPCodecTypeAudio},
 	}
-	sender, err := session.peer.AddTrack(&v.track)
+	senders, err := v.addTracks()
 	if err != nil {
 		session.close()
-		return "", "", fmt.Errorf("add the video track: %w", err)
+		return "", "", err
 	}
 	markOpened := sync.OnceFunc(func() { close(v.opened) })
 	session.peer.OnDataChannel(func(channel *webrtc.DataChannel) {
@@ -85,7 +69,9 @@ func (s *Server) Watch(ctx context.Context, offer string, viewing Viewing) (id, 
 		})
 	})
 	if answer, err = s.accept(ctx, session, parsed, func() {
-		s.running.Go(func() { drain(sender.Read) })
+		for _, sender := range senders {
+			s.running.Go(func() { drain(sender.Read) })
+		}
 		v.play(viewing)
 	}); err != nil {
 		return "", "", err
@@ -104,28 +90,41 @@ func configureSending(_ *webrtc.MediaEngine, interceptors *interceptor.Registry)
 }
 
 type viewer struct {
-	session  *session
-	offer    offer
-	payloads *payloadCache
-	track    track
-	channel  atomic.Pointer[webrtc.DataChannel]
-	opened   chan struct{}
+	session      *session
+	offer        offer
+	video, sound track
+	channel      atomic.Pointer[webrtc.DataChannel]
+	opened       chan struct{}
 
 	epoch      time.Time
 	epochTicks uint32
 	lastAt     time.Time
+	// primerDue is when the next picture of the past may go.
+	primerDue time.Time
 
 	// Of the current GOP.
 	format      *format
 	orientation codec.Orientation
-	problem     string
-	lastPTS     time.Duration
-	reordered   bool
 }
 
-func (v *viewer) play(viewing Viewing) {
+// addTracks adds sound whenever the offer has room for it, since it may be turned on at any time.
+func (v *viewer) addTracks() (senders []*webrtc.RTPSender, err error) {
+	tracks := []*track{&v.video}
+	if v.offer.sound {
+		tracks = append(tracks, &v.sound)
+	}
+	for _, t := range tracks {
+		sender, err := v.session.peer.AddTrack(t)
+		if err != nil {
+			return nil, fmt.Errorf("add the %s track: %w", t.kind, err)
+		}
+		senders = append(senders, sender)
+	}
+	return senders, nil
+}
+
+func (v *viewer) play(viewing play.Viewing) {
 	ctx := v.session.ctx
-	defer v.session.end(errCutOff)
 	if v.offer.dataChannel {
 		select {
 		case <-v.opened:
@@ -134,39 +133,39 @@ func (v *viewer) play(viewing Viewing) {
 			return
 		}
 	}
-	if v.track.writer == nil {
-		return // The offer's video track was not one that can receive.
+	if v.video.writer == nil {
+		v.session.end(badOffer("its video track cannot receive"))
+		return
 	}
+	v.session.end(viewing(ctx, v.show))
+}
 
-	// The primer is fast-forwarded, and stamped with the time at which it is sent. With its own times
-	// it would look late, and the browser would keep that much delay for good.
-	primer, live := viewing(ctx)
-	due := time.Now()
-	for _, picture := range primer {
-		select {
-		case <-time.After(time.Until(due)):
-		case <-ctx.Done():
-			return
-		}
-		picture.At = time.Now()
-		v.send(picture)
-		due = due.Add(max(time.Duration(len(picture.Unit.Data))*time.Second/primerRate, leastInterval))
+func (v *viewer) show(cue play.Cue) {
+	if cue.Sound != nil {
+		v.sendSound(*cue.Sound)
+		return
 	}
-	for {
-		select {
-		case picture, open := <-live:
-			if !open {
-				return
-			}
-			v.send(picture)
-		case <-ctx.Done():
-			return
-		}
+	if cue.Past {
+		// The past is fast-forwarded, and stamped with the time at which it is sent. With its own times
+		// it would look late, and the browser would keep that much delay for good.
+		time.Sleep(time.Until(v.primerDue))
+		cue.At = time.Now()
+		v.primerDue = cue.At.Add(max(time.Duration(cue.Size())*time.Second/primerRate, leastInterval))
+	}
+	v.sendPicture(cue)
+}
+
+// sendSound keeps the sound's own clock, which has no gaps. Sender reports tie that to the pictures'.
+func (v *viewer) sendSound(sound codec.Sound) {
+	if v.sound.writer != nil {
+		v.sound.write(v.sound.firstType, v.epochTicks+rtpvideo.TicksAt(sound.PTS, codec.OpusRate), [][]byte{sound.Data})
 	}
 }
 
-func (v *viewer) send(picture Picture) {
-	v.follow(picture.Unit)
+func (v *viewer) sendPicture(picture play.Cue) {
+	if unit := picture.Unit; unit.Key {
+		v.format, v.orientation = choose(v.offer.formats, unit), unit.Format.Orientation
+	}
 	if v.lastAt = v.lastAt.Add(leastInterval); picture.At.After(v.lastAt) {
 		v.lastAt = picture.At
 	}
@@ -174,33 +173,11 @@ func (v *viewer) send(picture Picture) {
 
 	// The caption goes first, so that it is there when its picture is shown.
 	if channel := v.channel.Load(); channel != nil && channel.BufferedAmount() < maxBacklog {
-		if message, err := json.Marshal(caption{
-			RTP: timestamp, Result: picture.Overlay, Problem: v.problem,
-			Mirror: v.orientation.Mirror, QuarterTurns: v.orientation.QuarterTurns,
-		}); err == nil {
+		if message, err := json.Marshal(caption{timestamp, picture.Caption(v.orientation)}); err == nil {
 			_ = channel.SendText(string(message)) // The picture then plays without boxes.
 		}
 	}
 	if v.format != nil {
-		v.track.write(v.format.PayloadType, timestamp, v.payloads.get(v.format.codec, picture.Unit.Data))
+		v.video.write(v.format.PayloadType, timestamp, rtpvideo.Payloads(v.format.codec, picture.Unit.Data))
 	}
-}
-
-// follow keeps up with the camera's format. A problem with B-frames lasts until a GOP has had none.
-func (v *viewer) follow(unit codec.AccessUnit) {
-	switch {
-	case unit.Key && unit.Format != nil:
-		v.format, v.problem = choose(v.offer.formats, unit)
-		v.orientation = unit.Format.Orientation
-		if v.reordered && v.problem == "" {
-			v.problem = problemBFrames
-		}
-		v.reordered = false
-	case unit.PTS < v.lastPTS:
-		v.reordered = true
-		if v.problem == "" {
-			v.problem = problemBFrames
-		}
-	}
-	v.lastPTS = unit.PTS
 }

@@ -3,6 +3,7 @@ package rtc
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -16,21 +17,29 @@ import (
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/internal/cameratest"
 	"github.com/mobilestorm/mobilestorm/codec/internal/rtpvideo"
+	"github.com/mobilestorm/mobilestorm/codec/play"
 )
+
+func nothingToView(play.Player) (play.Viewing, error) {
+	return func(ctx context.Context, _ func(play.Cue)) error {
+		<-ctx.Done()
+		return ctx.Err()
+	}, nil
+}
 
 // screen is a peer that watches.
 type screen struct {
 	*peer
 	id       string
-	live     chan Picture
+	live     chan play.Cue
 	viewing  chan context.Context
 	packets  chan *rtp.Packet
 	captions chan caption
 }
 
-func watch(t *testing.T, server *Server, p *peer, withChannel bool, primer []Picture) *screen {
+func watch(t *testing.T, server *Server, p *peer, withChannel bool, primer []play.Cue) *screen {
 	s := &screen{
-		peer: p, live: make(chan Picture, 100), viewing: make(chan context.Context, 1),
+		peer: p, live: make(chan play.Cue, 100), viewing: make(chan context.Context, 1),
 		packets: make(chan *rtp.Packet, 10000), captions: make(chan caption, 1000),
 	}
 	p.add(t, webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverDirectionRecvonly)
@@ -49,11 +58,26 @@ func watch(t *testing.T, server *Server, p *peer, withChannel bool, primer []Pic
 			s.captions <- c
 		})
 	}
-	id, answer, err := server.Watch(t.Context(), p.offer(t), func(ctx context.Context) ([]Picture, <-chan Picture) {
+	viewing := func(ctx context.Context, show func(play.Cue)) error {
 		s.viewing <- ctx
 		<-opened
-		return primer, s.live
-	})
+		for _, cue := range primer {
+			cue.Past = true
+			show(cue)
+		}
+		for {
+			select {
+			case cue, open := <-s.live:
+				if !open {
+					return errors.New("cut off")
+				}
+				show(cue)
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+	id, answer, err := server.Watch(t.Context(), p.offer(t), func(play.Player) (play.Viewing, error) { return viewing, nil })
 	require.NoError(t, err)
 	defer close(opened)
 	s.id = id
@@ -77,14 +101,14 @@ func (s *Server) hasOpenChannel(id string) bool {
 }
 
 // pictures makes a clip due from start on, each with its number as its overlay.
-func pictures(clip []codec.AccessUnit, start time.Time) (made []Picture) {
+func pictures(clip []codec.AccessUnit, start time.Time) (made []play.Cue) {
 	for i, unit := range clip {
-		made = append(made, Picture{Unit: unit, At: start.Add(time.Duration(i) * cameratest.Interval), Overlay: fmt.Appendf(nil, "{\"frame\":%d}\n", i)})
+		made = append(made, play.Cue{Unit: unit, At: start.Add(time.Duration(i) * cameratest.Interval), Overlay: fmt.Appendf(nil, "{\"frame\":%d}\n", i)})
 	}
 	return made
 }
 
-func (s *screen) play(pictures []Picture) {
+func (s *screen) play(pictures []play.Cue) {
 	for _, picture := range pictures {
 		s.live <- picture
 	}
@@ -122,7 +146,7 @@ func TestAViewerGetsThePrimerThenLivePicturesWithTheirCaptions(t *testing.T) {
 	timestamps := screen.expect(t, high, clip)
 	assert.Less(t, timestamps[primed-1]-timestamps[0], rtpvideo.Ticks(time.Minute), "the primer keeps its own pace")
 	for i, timestamp := range timestamps {
-		want := caption{RTP: timestamp, Result: fmt.Appendf(nil, `{"frame":%d}`, i)}
+		want := caption{timestamp, play.Caption{Result: fmt.Appendf(nil, `{"frame":%d}`, i)}}
 		if i == late {
 			want.Result = nil
 		}
@@ -165,26 +189,47 @@ func TestAViewerGetsLostPacketsAgain(t *testing.T) {
 	assert.GreaterOrEqual(t, screen.socket.lost.Load(), int32(2))
 }
 
-func TestAViewerIsToldWhatToChangeUntilItIsChanged(t *testing.T) {
+func TestAnOfferSaysWhatItsViewerCanPlay(t *testing.T) {
 	t.Parallel()
-	screen := watch(t, serve(t), newPeer(t, webrtc.NetworkTypeUDP4, baseline), true, nil)
-	good := cameratest.Encode(t, codec.H264)
-	refreshing := cameratest.Encode(t, codec.H264, "-intra-refresh", "1")
-	lastProblem := func(clip []codec.AccessUnit) (problem string) {
-		screen.play(pictures(clip, time.Now()))
-		for range clip {
-			problem = await(t, screen.captions).Problem
-		}
-		return problem
+	server := serve(t)
+	playerFor := func(formats ...webrtc.RTPCodecParameters) (player play.Player) {
+		offer := newPeer(t, webrtc.NetworkTypeUDP4, formats...).add(t, webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverDirectionRecvonly).offer(t)
+		_, _, err := server.Watch(t.Context(), offer, func(p play.Player) (play.Viewing, error) {
+			player = p
+			return nil, play.ErrUnplayable
+		})
+		require.ErrorIs(t, err, play.ErrUnplayable)
+		return player
 	}
-	for want, clip := range map[string][]codec.AccessUnit{
-		"Turn B-frames off":                       cameratest.Encode(t, codec.H264, "-bf", "2", "-b_strategy", "0")[:cameratest.GOP+1],
-		"H.265 video. Set the camera to H.264":    cameratest.Encode(t, codec.H265),
-		"Set the camera to the Baseline, Main or": cameratest.Encode(t, codec.H264, "-pix_fmt", "yuv422p"),
-		"Turn off intra refresh":                  refreshing[cameratest.GOP:],
+	assert.Equal(t, codec.VP8, playerFor(h265, vp8).Codec)
+	assert.Empty(t, playerFor(h265).Codec)
+
+	player, good := playerFor(vp8, baseline), cameratest.Encode(t, codec.H264)[0]
+	assert.Equal(t, codec.H264, player.Codec)
+	assert.True(t, player.Plays(play.Cue{Unit: good}))
+	for name, key := range map[string]play.Cue{
+		"B-frames":      {Unit: good, Reordered: true},
+		"H.265":         {Unit: cameratest.Encode(t, codec.H265)[0]},
+		"4:2:2":         {Unit: cameratest.Encode(t, codec.H264, "-pix_fmt", "yuv422p")[0]},
+		"intra refresh": {Unit: cameratest.Encode(t, codec.H264, "-intra-refresh", "1")[cameratest.GOP]},
 	} {
-		assert.Contains(t, lastProblem(clip), want)
-		assert.Empty(t, lastProblem(good))
+		assert.False(t, player.Plays(key), name)
+	}
+}
+
+func TestAViewerWithRoomForSoundGetsItOnItsOwnClock(t *testing.T) {
+	t.Parallel()
+	p := newPeer(t, webrtc.NetworkTypeUDP4, baseline).add(t, webrtc.RTPCodecTypeAudio, webrtc.RTPTransceiverDirectionRecvonly)
+	screen := watch(t, serve(t), p, false, nil)
+	for i := range 3 {
+		screen.live <- play.Cue{Sound: &codec.Sound{Data: []byte{byte(i)}, PTS: 100*time.Hour + time.Duration(i)*20*time.Millisecond}}
+	}
+	first := await(t, screen.packets)
+	for i := 1; i < 3; i++ {
+		packet := await(t, screen.packets)
+		assert.Equal(t, []byte{byte(i)}, packet.Payload)
+		assert.EqualValues(t, 109, packet.PayloadType)
+		assert.EqualValues(t, 960*i, packet.Timestamp-first.Timestamp)
 	}
 }
 

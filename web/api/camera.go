@@ -16,18 +16,48 @@ type CameraConfig struct {
 	Lookahead *float64 `json:"lookahead,omitempty"`
 	// Attributes, on when left out, reads each face's pose, smile and eyes.
 	Attributes *bool `json:"attributes,omitempty"`
-	// Priority weighs this camera against the others when the cluster cannot analyse them all. It is 1 when left out.
+	// Priority weighs this camera against the others when the cluster cannot analyse them all: 1, the default, to 10.
 	Priority int `json:"priority,omitempty"`
 	// MaxDelay is in seconds, 5 when left out.
 	MaxDelay float64 `json:"max_delay,omitempty"`
 	// Tasks caps the number of executors that share this camera. Zero means all of them.
 	Tasks int `json:"tasks,omitempty"`
+	// Dispatch is "deadline", the default, or "shuffle", which gives every executor an equal share of GOPs.
+	Dispatch string `json:"dispatch,omitempty"`
+	// Privacy, off when left out, blurs faces and Areas in all that is shown, and keeps the video to trusted nodes.
+	Privacy *bool  `json:"privacy,omitempty"`
+	Areas   []Area `json:"areas,omitzero"`
+	// Sound is off when left out.
+	Sound *bool `json:"sound,omitempty"`
+	// Record is off when left out.
+	Record *bool `json:"record,omitempty"`
 }
 
-// CameraChange is a PATCH of a camera.
+// The ways to choose an executor for each GOP.
+const (
+	ByDeadline = "deadline"
+	ByShuffle  = "shuffle"
+)
+
+// Area is x, y, width and height as shares of the upright picture. It is a slice so that a wrong length can be refused.
+type Area []float32
+
+// CameraChange is a PATCH of a camera. What it leaves out stays as it is.
 type CameraChange struct {
 	// Paused pauses or resumes the camera's topology. Video keeps playing, without boxes.
 	Paused *bool `json:"paused,omitempty"`
+	// The rest is as in [CameraConfig].
+	Mode       *string  `json:"mode,omitempty"`
+	MinFace    *float64 `json:"min_face,omitempty"`
+	Lookahead  *float64 `json:"lookahead,omitempty"`
+	Attributes *bool    `json:"attributes,omitempty"`
+	Priority   *int     `json:"priority,omitempty"`
+	MaxDelay   *float64 `json:"max_delay,omitempty"`
+	Privacy    *bool    `json:"privacy,omitempty"`
+	// Areas replaces them all, and an empty list removes them.
+	Areas  []Area `json:"areas,omitzero"`
+	Sound  *bool  `json:"sound,omitempty"`
+	Record *bool  `json:"record,omitempty"`
 }
 
 // CameraState is a camera's state in a word.
@@ -68,10 +98,19 @@ type Camera struct {
 	Error   string `json:"error,omitempty"`
 	HomeURL string `json:"home_url,omitempty"`
 
-	Mode      string  `json:"mode"`
-	MinFace   float64 `json:"min_face,omitempty"`
-	Lookahead float64 `json:"lookahead"`
-	MaxDelay  float64 `json:"max_delay"`
+	Mode       string  `json:"mode"`
+	MinFace    float64 `json:"min_face,omitempty"`
+	Lookahead  float64 `json:"lookahead"`
+	MaxDelay   float64 `json:"max_delay"`
+	Attributes bool    `json:"attributes"`
+	Priority   int     `json:"priority"`
+	Dispatch   string  `json:"dispatch"`
+	Privacy    bool    `json:"privacy"`
+	Areas      []Area  `json:"areas"`
+	Sound      bool    `json:"sound"`
+	Record     bool    `json:"record"`
+	// Trusted is what privacy mode has, or would have, to work with.
+	Trusted TrustedCapacity `json:"trusted"`
 
 	Codec    string  `json:"codec,omitempty"`
 	Width    int     `json:"width,omitempty"`
@@ -85,17 +124,29 @@ type Camera struct {
 	DelayMS float64 `json:"delay_ms"`
 	Faces   int     `json:"faces"`
 	Viewers int     `json:"viewers"`
+	// LowRateViewers are those of them who came when the appliance's budget was spent.
+	LowRateViewers int `json:"low_rate_viewers"`
+	// Renditions counts the encoders that run for the viewers.
+	Renditions    int     `json:"renditions"`
+	InputMbps     float64 `json:"input_mbps"`
+	OutgoingMbps  float64 `json:"outgoing_mbps"`
+	SoundArriving bool    `json:"sound_arriving"`
 
 	// The totals count from when the camera started on this appliance.
 	FramesReceived uint64 `json:"frames_received"`
 	FramesAnalysed uint64 `json:"frames_analysed"`
 	FramesSkipped  uint64 `json:"frames_skipped"`
 	Replays        uint64 `json:"replays"`
+	BytesSent      uint64 `json:"bytes_sent"`
 
 	// ViewerURL is /watch/{name}#KEY.
 	ViewerURL string `json:"viewer_url"`
 	// WHEPURL is /whep/{name}?key=KEY.
 	WHEPURL string `json:"whep_url"`
+	// The next three give the rendered output, which has the boxes or the blur burned in.
+	RenderedRTSPURL string `json:"rendered_rtsp_url"`
+	RenderedWHEPURL string `json:"rendered_whep_url"`
+	SnapshotURL     string `json:"snapshot_url"`
 	// The next three are for cameras that push. CameraPageURL is /camera/{name}#KEY.
 	CameraPageURL string `json:"camera_page_url,omitempty"`
 	// WHIPURL is /whip/{name}?key=KEY.
@@ -103,6 +154,17 @@ type Camera struct {
 	RTSPPublishURL string `json:"rtsp_publish_url,omitempty"`
 
 	Topology Topology `json:"topology"`
+}
+
+// TrustedCapacity describes the nodes that may analyse a camera in privacy mode.
+type TrustedCapacity struct {
+	Nodes int `json:"nodes"`
+	// FPS is what they could analyse in privacy mode, by estimate, and null until they have been measured.
+	FPS *float64 `json:"fps"`
+	// Enough is false if there is reason to expect wholly blurred frames.
+	Enough bool `json:"enough"`
+	// Summary says all this in words, with what to do.
+	Summary string `json:"summary"`
 }
 
 // Topology is a running topology with its rates.

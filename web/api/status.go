@@ -10,6 +10,9 @@ type Status struct {
 	// Notices are sentences that the operator should see now, such as that ZooKeeper is down.
 	Notices    []string    `json:"notices"`
 	Appliances []Appliance `json:"appliances"`
+	// OutgoingMbps is what all viewers take. Past BudgetMbps new ones get a low-rate rendition.
+	OutgoingMbps float64 `json:"outgoing_mbps"`
+	BudgetMbps   float64 `json:"budget_mbps"`
 }
 
 // Appliance is one running "mobilestorm serve".

@@ -48,6 +48,7 @@ var (
 	camera = api.Camera{
 		Name: "door", Cluster: "default", Source: "push", State: api.CameraLive, Mode: "video", MinFace: 0.07, Lookahead: 0.5, MaxDelay: 5,
 		Codec: "H.264", Width: 1280, Height: 720, InputFPS: 30, FPS: 29.9, LatencyMS: 540, DelayMS: 1000, Faces: 3, Viewers: 2,
+		Attributes: true, OutgoingMbps: 2.1, Trusted: api.TrustedCapacity{Summary: "No trusted node is at work."},
 		FramesReceived: 900, FramesAnalysed: 885, FramesSkipped: 15, Replays: 1,
 		ViewerURL: "https://192.168.1.20:8443/watch/door#V", CameraPageURL: "https://192.168.1.20:8443/camera/door#P",
 		Topology: api.Topology{
@@ -178,6 +179,7 @@ func TestCommands(t *testing.T) {
 		"job list", "job show j1", "job show j2", "job results j2", "job cancel j2", "job remove j1",
 		"camera list", "camera add door", "camera show a/b?c", "camera pause door", "camera resume door",
 		"camera add door rtsp://camera/1 --cluster hall --username u --password 007 --mode Static --min-face 7% --lookahead 0 --max-delay 1500ms --tasks 2",
+		"camera set door --privacy on --areas 0,0,25%,1 --areas 0.5,0.5,0.1,0.1 --sound off --priority 3", "camera set door --areas none",
 		"camera renew door viewer", "camera remove door",
 	} {
 		out, err := run(t, line)

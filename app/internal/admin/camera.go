@@ -2,7 +2,9 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,7 +19,7 @@ func (o *options) camera() *cobra.Command {
 			Use: "list", Short: "List the cameras of every cluster", Args: takes(0, 0),
 			Example: "  mobilestorm camera list",
 		}, listCameras),
-		o.addCamera(),
+		o.addCamera(), o.setCamera(),
 		o.with(&cobra.Command{
 			Use: "show NAME", Short: "Show a camera's state, figures, links and topology", Args: takes(1, 1),
 			Example: "  mobilestorm camera show stage\n  mobilestorm camera show stage --json | jq -r .viewer_url",
@@ -57,7 +59,7 @@ func (o *options) addCamera() *cobra.Command {
 	var request api.CameraConfig
 	cluster := command.Flags().String("cluster", api.DefaultCluster, "the `id` of the cluster that analyses it")
 	for _, setting := range config.Settings() {
-		command.Flags().Func(strings.ReplaceAll(setting.Key, "_", "-"), setting.Help, func(text string) error { return setting.Set(&request, text) })
+		addFlag(command, setting, &request)
 	}
 	return o.with(command, func(ctx context.Context, client *api.Client, out *printer, args []string) (err error) {
 		request.Name = args[0]
@@ -76,6 +78,58 @@ func (o *options) addCamera() *cobra.Command {
 			p.cameraLinks(camera)
 		})
 	})
+}
+
+func addFlag(command *cobra.Command, setting config.Setting, camera *api.CameraConfig) {
+	command.Flags().Func(strings.ReplaceAll(setting.Key, "_", "-"), setting.Help, func(text string) error { return setting.Set(camera, text) })
+}
+
+func (o *options) setCamera() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "set NAME",
+		Short: "Change a camera's settings while it runs",
+		Example: `  mobilestorm camera set door --privacy on --areas '0,0,25%,100%'
+  mobilestorm camera set stage --sound on --priority 5`,
+		Args: takes(1, 1),
+	}
+	var typed api.CameraConfig
+	for _, setting := range config.Settings() {
+		if setting.Live {
+			addFlag(command, setting, &typed)
+		}
+	}
+	return o.with(command, func(ctx context.Context, client *api.Client, out *printer, args []string) error {
+		change := api.CameraChange{
+			Mode: given(typed.Mode), MinFace: given(typed.MinFace), MaxDelay: given(typed.MaxDelay), Priority: given(typed.Priority),
+			Lookahead: typed.Lookahead, Attributes: typed.Attributes, Privacy: typed.Privacy, Areas: typed.Areas,
+			Sound: typed.Sound, Record: typed.Record,
+		}
+		if reflect.ValueOf(change).IsZero() {
+			return errors.New("give a setting to change, such as --privacy on; --help lists them")
+		}
+		if config.IsOn(change.Privacy) && !o.json {
+			before, err := client.Camera(ctx, args[0])
+			if err == nil && !before.Privacy && before.Trusted.Summary != "" {
+				err = out.say(nil, "%s", before.Trusted.Summary)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		camera, err := client.ChangeCamera(ctx, args[0], change)
+		if err != nil {
+			return err
+		}
+		return out.say(camera, "Camera %s now has: %s.", camera.Name, cameraSettings(camera))
+	})
+}
+
+// given is nil for a setting that was left out, as no flag accepts its zero.
+func given[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
 }
 
 func listCameras(ctx context.Context, client *api.Client, out *printer, _ []string) error {

@@ -21,27 +21,51 @@ func (p *page) cameras(cameras []api.Camera) {
 }
 
 func cameraState(c api.Camera) string {
+	state := string(c.State)
 	if c.Paused {
-		return string(c.State) + ", paused"
+		state += ", paused"
 	}
-	return string(c.State)
+	if c.Record {
+		state += ", recording"
+	}
+	if c.Privacy {
+		state += ", private"
+	}
+	return state
 }
 
-func (p *page) camera(c api.Camera) {
+func cameraSettings(c api.Camera) string {
 	settings := fmt.Sprintf("%s mode, lookahead %g s, max delay %g s", c.Mode, c.Lookahead, c.MaxDelay)
 	if c.MinFace > 0 {
 		settings += fmt.Sprintf(", faces from %.3g%%", c.MinFace*100)
 	}
+	if c.Priority > 1 {
+		settings += fmt.Sprintf(", priority %d", c.Priority)
+	}
+	if c.Dispatch == api.ByShuffle {
+		settings += ", equal shares"
+	}
+	state := map[bool]string{true: "on", false: "off"}
+	settings += fmt.Sprintf(", attributes %s, sound %s, privacy %s", state[c.Attributes], state[c.Sound], state[c.Privacy])
+	if len(c.Areas) > 0 {
+		settings += fmt.Sprintf(", areas to blur in privacy mode %v", c.Areas)
+	}
+	return settings
+}
+
+func (p *page) camera(c api.Camera) {
 	facts := []row{
 		{"Camera", c.Name}, {"Cluster", c.Cluster}, {"Source", strings.TrimSpace(c.Source + " " + c.URL)},
-		{"State", cameraState(c)}, {"Error", c.Error}, {"Home", c.HomeURL}, {"Settings", settings},
+		{"State", cameraState(c)}, {"Error", c.Error}, {"Home", c.HomeURL}, {"Settings", cameraSettings(c)},
+		{"Trusted", c.Trusted.Summary},
 	}
 	if c.State == api.CameraLive {
 		facts = append(facts,
 			row{"Video", fmt.Sprintf("%s, %dx%d, %s fps", c.Codec, c.Width, c.Height, rate(c.InputFPS))},
 			row{"Analysing", fmt.Sprintf("%s fps, latency %.0f ms", rate(c.FPS), c.LatencyMS)},
 			row{"Faces", strconv.Itoa(c.Faces)},
-			row{"Viewers", fmt.Sprintf("%d, %.0f ms behind the camera", c.Viewers, c.DelayMS)})
+			row{"Viewers", fmt.Sprintf("%d, %.0f ms behind the camera", c.Viewers, c.DelayMS)},
+			row{"Outgoing", fmt.Sprintf("%s Mbit/s, viewers at the low rate: %d", rate(c.OutgoingMbps), c.LowRateViewers)})
 	}
 	if c.FramesReceived > 0 {
 		facts = append(facts,
@@ -75,6 +99,7 @@ func (p *page) cameraLinks(c api.Camera) {
 	p.gap()
 	p.facts(
 		row{"Watch in a browser", c.ViewerURL}, row{"Watch by WHEP", c.WHEPURL},
+		row{"Rendered, by RTSP", c.RenderedRTSPURL}, row{"Rendered, by WHEP", c.RenderedWHEPURL}, row{"Snapshot", c.SnapshotURL},
 		row{"Publish by RTSP", c.RTSPPublishURL}, row{"Publish by WHIP", c.WHIPURL}, row{"Publish from a phone", c.CameraPageURL})
 	p.qr(c.CameraPageURL)
 }

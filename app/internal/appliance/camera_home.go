@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/camera"
+	"github.com/mobilestorm/mobilestorm/app/internal/child"
+	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 )
@@ -15,6 +17,7 @@ type cameras struct {
 	// changing is held while cameras start and stop, which takes too long to hold up a reader.
 	changing sync.Mutex
 	closed   bool
+	budget   *camera.Budget
 
 	mu sync.Mutex
 	// running is replaced, never changed.
@@ -93,8 +96,11 @@ func (a *Appliance) reconcileCameras() {
 // runCamera keeps the running camera unless it has become another.
 func (a *Appliance) runCamera(topology *nimbus.TopologyView, old runningCamera) (runningCamera, error) {
 	now := runningCamera{topology: topology, record: recordOf(topology.Submission)}
-	if old.Camera != nil && old.topology.Created == topology.Created && reflect.DeepEqual(old.record.Config, now.record.Config) {
-		if now.Camera = old.Camera; !reflect.DeepEqual(old.topology.Assignment(), topology.Assignment()) {
+	if old.Camera != nil && old.topology.Created == topology.Created && !old.record.needsRestart(now.record) {
+		if now.Camera = old.Camera; !reflect.DeepEqual(old.record.Config, now.record.Config) {
+			now.Configure(a.settingsOf(now))
+		}
+		if !reflect.DeepEqual(old.topology.Assignment(), topology.Assignment()) {
 			now.Reassign(topology.Assignment())
 		}
 		return now, nil
@@ -105,11 +111,23 @@ func (a *Appliance) runCamera(topology *nimbus.TopologyView, old runningCamera) 
 	}
 	now.Camera, err = camera.Start(camera.Config{
 		Topology: topology.Topology, Assignment: topology.Assignment(),
-		Policy: video.Policy{
-			Settings: now.record.settings(), MaxDelay: now.record.maxDelay(), Priority: now.record.Config.Priority,
-			Allows: a.gate(topology.Cluster, topology.Name),
-		},
-		Pull: pull, Home: a.home, Journal: a.journal.of(topology.Cluster),
+		Settings: a.settingsOf(now), Pull: pull, Home: a.home, Journal: a.journal.of(topology.Cluster), Budget: a.cameras.budget,
+		Workers: camera.Workers{Render: child.Render, Snapshot: child.Snapshot, WithOpus: child.WithOpus},
 	})
 	return now, err
+}
+
+func (a *Appliance) settingsOf(running runningCamera) camera.Settings {
+	record := running.record
+	detection := record.settings()
+	areas, err := config.Areas(record.Config)
+	// The store may have been written by another build. A private camera without care is wholly blurred.
+	detection.Careful = detection.Careful && canHideFaces() && err == nil
+	return camera.Settings{
+		Policy: video.Policy{
+			Settings: detection, MaxDelay: record.maxDelay(), Priority: record.Config.Priority,
+			Allows: a.gate(running.topology.Cluster, running.topology.Name),
+		},
+		Private: record.private(), Areas: areas, Sound: config.IsOn(record.Config.Sound),
+	}
 }

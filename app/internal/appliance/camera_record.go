@@ -1,20 +1,17 @@
 package appliance
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/child"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/rtsp"
-	"github.com/mobilestorm/mobilestorm/facedetect"
 	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/node/trust"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
@@ -31,11 +28,6 @@ const (
 	fileSource = "file"
 )
 
-const (
-	defaultMaxDelay = 5.0
-	longestMaxDelay = 10.0
-)
-
 // cameraRecord is a camera as the store keeps it, attached to its topology.
 type cameraRecord struct {
 	Config     api.CameraConfig `json:"config"`
@@ -43,6 +35,8 @@ type cameraRecord struct {
 	ViewerKey  string           `json:"viewer_key"`
 	// Declared marks a camera of its first home's configuration file or command line, which it goes with.
 	Declared bool `json:"declared,omitempty"`
+	// AsDeclared is what that file said at the last start, before any change by the operator.
+	AsDeclared *api.CameraConfig `json:"as_declared,omitempty"`
 }
 
 func recordOf(submission nimbus.Submission) (record cameraRecord) {
@@ -54,7 +48,10 @@ func (r cameraRecord) attach(submission *nimbus.Submission) (err error) {
 	if submission.Topology, err = video.Topology(r.Config.Name, r.Config.Tasks); err != nil {
 		return err
 	}
-	submission.Movable = r.source() == pullSource
+	if r.Config.Dispatch == api.ByShuffle {
+		video.ShareEqually(&submission.Topology)
+	}
+	submission.Movable, submission.Private = r.source() == pullSource, r.private()
 	submission.Attachment, err = json.Marshal(r)
 	return err
 }
@@ -69,14 +66,16 @@ func newCameraRecord(typed api.CameraConfig) (r cameraRecord, err error) {
 	if err = checkName("camera", r.Config.Name); err != nil {
 		return r, err
 	}
-	if err = r.settings().Validate(); err != nil {
+	if err = r.checkSettings(); err != nil {
 		return r, err
 	}
-	switch delay := r.maxDelay(); {
+	switch {
+	case r.private() && !canHideFaces():
+		return r, errWeakDetector
+	case typed.Dispatch != "" && typed.Dispatch != api.ByDeadline && typed.Dispatch != api.ByShuffle:
+		return r, fmt.Errorf("dispatch is %s or %s", api.ByDeadline, api.ByShuffle)
 	case typed.Tasks < 0:
 		return r, errors.New("tasks cannot be negative")
-	case delay <= r.settings().Lookahead || delay > seconds(longestMaxDelay):
-		return r, fmt.Errorf("max_delay must be above the lookahead and at most %v seconds", longestMaxDelay)
 	case r.source() != pullSource && typed.Username+typed.Password != "":
 		return r, errors.New("a username and password go with an rtsp:// url")
 	}
@@ -120,11 +119,3 @@ func (r cameraRecord) stream() (stream codec.Stream, err error) {
 	}
 	return stream, err
 }
-
-func (r cameraRecord) settings() facedetect.Settings { return config.Detection(r.Config) }
-
-func (r cameraRecord) maxDelay() time.Duration {
-	return seconds(cmp.Or(r.Config.MaxDelay, defaultMaxDelay))
-}
-
-func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }

@@ -1,10 +1,13 @@
 package appliance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/config"
+	"github.com/mobilestorm/mobilestorm/codec/play"
 	"github.com/mobilestorm/mobilestorm/codec/rtsp"
 	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/node/trust"
@@ -26,8 +29,9 @@ func (a *Appliance) findCamera(name string) (*nimbus.TopologyView, error) {
 // Cameras lists the cameras of every cluster.
 func (a *Appliance) Cameras() (cameras []api.Camera) {
 	for _, cluster := range a.view().Clusters {
+		trusted := a.trustedPoolOf(cluster)
 		for _, topology := range cluster.Topologies {
-			cameras = append(cameras, a.describeCamera(topology))
+			cameras = append(cameras, a.describeCamera(topology, trusted))
 		}
 	}
 	return cameras
@@ -39,7 +43,11 @@ func (a *Appliance) Camera(name string) (api.Camera, error) {
 	if err != nil {
 		return api.Camera{}, err
 	}
-	return a.describeCamera(topology), nil
+	cluster, err := a.findCluster(topology.Cluster)
+	if err != nil {
+		return api.Camera{}, err
+	}
+	return a.describeCamera(topology, a.trustedPoolOf(cluster)), nil
 }
 
 // AddCamera submits a camera's topology, with this appliance as its home.
@@ -73,13 +81,15 @@ func (a *Appliance) submit(ctx context.Context, id string, record cameraRecord) 
 	return a.directory.Submit(ctx, id, submission)
 }
 
-// ChangeCamera pauses or resumes a camera's topology.
+// ChangeCamera changes a camera's settings, or pauses or resumes its topology.
 func (a *Appliance) ChangeCamera(ctx context.Context, name string, change api.CameraChange) (api.Camera, error) {
 	return a.amendCamera(ctx, name, func(submission *nimbus.Submission) error {
-		if change.Paused != nil {
-			submission.Paused = *change.Paused
+		setIfGiven(&submission.Paused, change.Paused)
+		record := recordOf(*submission)
+		if err := record.change(change); err != nil {
+			return invalid(err)
 		}
-		return nil
+		return record.attach(submission)
 	})
 }
 
@@ -136,16 +146,19 @@ func (a *Appliance) whereIs(topology *nimbus.TopologyView) string {
 	return fmt.Sprintf("the appliance that %q lives on is not running; start it, or remove the camera and add it here", topology.Name)
 }
 
-func (a *Appliance) describeCamera(topology *nimbus.TopologyView) api.Camera {
+func (a *Appliance) describeCamera(topology *nimbus.TopologyView, trusted trustedPool) api.Camera {
 	record := recordOf(topology.Submission)
 	settings := record.settings()
 	camera := api.Camera{
 		Name: topology.Name, Cluster: topology.Cluster, Source: record.source(), URL: record.Config.URL, Paused: topology.Paused,
 		Mode: string(settings.Mode), MinFace: settings.MinFace,
 		Lookahead: settings.Lookahead.Seconds(), MaxDelay: record.maxDelay().Seconds(),
+		Attributes: settings.Attributes, Priority: max(record.Config.Priority, 1), Dispatch: cmp.Or(record.Config.Dispatch, api.ByDeadline),
+		Privacy: record.private(), Areas: record.Config.Areas, Sound: config.IsOn(record.Config.Sound), Record: config.IsOn(record.Config.Record),
 		InputFPS: a.rates.of(measure{kind: cameraReceived, subject: topology.Name}),
 		FPS:      a.rates.of(measure{kind: cameraAnalysed, subject: topology.Name}),
 	}
+	camera.Trusted = trusted.capacityFor(camera)
 	if camera.Source == pullSource {
 		camera.URL = rtsp.Redact(camera.URL)
 	}
@@ -171,6 +184,9 @@ func addLinks(camera *api.Camera, record cameraRecord, base, rtspAddress string)
 	name := url.PathEscape(camera.Name)
 	camera.ViewerURL = fmt.Sprintf("%s/watch/%s#%s", base, name, record.ViewerKey)
 	camera.WHEPURL = fmt.Sprintf("%s/whep/%s?key=%s", base, name, record.ViewerKey)
+	camera.RenderedWHEPURL = fmt.Sprintf("%s&video=%s", camera.WHEPURL, play.Rendered)
+	camera.RenderedRTSPURL = rtsp.PublishURL(rtspAddress, camera.Name, record.ViewerKey)
+	camera.SnapshotURL = fmt.Sprintf("%s/snapshot/%s?key=%s", base, name, record.ViewerKey)
 	if camera.Source == pushSource {
 		camera.CameraPageURL = fmt.Sprintf("%s/camera/%s#%s", base, name, record.PublishKey)
 		camera.WHIPURL = fmt.Sprintf("%s/whip/%s?key=%s", base, name, record.PublishKey)

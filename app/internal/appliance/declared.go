@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"slices"
 
@@ -35,10 +36,14 @@ func (a *Appliance) declareCameras(ctx context.Context) error {
 			stillDeclared := slices.ContainsFunc(declared, func(d declaration) bool {
 				return d.record.Config.Name == topology.Name && d.cluster == cluster.ID
 			})
-			if recordOf(topology.Submission).Declared && topology.Home == a.id && !stillDeclared {
-				if err := a.directory.Stop(ctx, topology); err != nil {
-					return explain(err, cameraSubject(topology.Name))
-				}
+			if !a.declaredHere(topology) || stillDeclared {
+				continue
+			}
+			if topology.Private {
+				slog.Warn("a camera in privacy mode has left the configuration or its cluster, and its links stop working", "camera", topology.Name)
+			}
+			if err := a.directory.Stop(ctx, topology); err != nil {
+				return explain(err, cameraSubject(topology.Name))
 			}
 		}
 	}
@@ -48,6 +53,10 @@ func (a *Appliance) declareCameras(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (a *Appliance) declaredHere(topology *nimbus.TopologyView) bool {
+	return recordOf(topology.Submission).Declared && topology.Home == a.id
 }
 
 func (a *Appliance) readDeclarations() (declared []declaration, err error) {
@@ -79,7 +88,7 @@ func (a *Appliance) checkDeclaration(camera config.Camera) (d declaration, err e
 	if d.record, err = newCameraRecord(camera.CameraConfig); err != nil {
 		return d, err
 	}
-	d.record.Declared = true
+	d.record.Declared, d.record.AsDeclared = true, new(d.record.Config)
 	if _, err = a.findCluster(d.cluster); err != nil {
 		return d, err
 	}
@@ -87,6 +96,13 @@ func (a *Appliance) checkDeclaration(camera config.Camera) (d declaration, err e
 	if existing != nil && !recordOf(existing.Submission).Declared {
 		return d, fmt.Errorf("%s was added from the dashboard or the API; remove that one, or choose another name",
 			cameraSubject(existing.Name))
+	}
+	if existing != nil && a.declaredHere(existing) {
+		merged := recordOf(existing.Submission)
+		if err := merged.redeclare(d.record.Config); err != nil {
+			return d, err
+		}
+		d.record.Config = merged.Config
 	}
 	// One missing file of a configuration must not keep the other cameras off the air, but a mistyped
 	// command line is best told at once.
@@ -106,7 +122,7 @@ func (a *Appliance) declare(ctx context.Context, d declaration) error {
 	}
 	return a.directory.Amend(ctx, existing, func(submission *nimbus.Submission) error {
 		record := recordOf(*submission)
-		record.Config = d.record.Config
+		record.Config, record.AsDeclared = d.record.Config, d.record.AsDeclared
 		return record.attach(submission)
 	})
 }

@@ -1,6 +1,7 @@
 package appliance
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -13,10 +14,14 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/camera"
 	"github.com/mobilestorm/mobilestorm/codec/rtc"
 	"github.com/mobilestorm/mobilestorm/codec/rtsp"
 	"github.com/mobilestorm/mobilestorm/node/trust"
 )
+
+// defaultViewerBudget, in bits a second, leaves room for cameras and nodes on one ordinary Wi-Fi access point.
+const defaultViewerBudget = 40_000_000
 
 type listeners struct {
 	plain, secure net.Listener
@@ -30,6 +35,7 @@ func (a *Appliance) listen(ctx context.Context) (l listeners, err error) {
 		host = o.Host.String()
 	}
 	address := func(port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
+	a.cameras.budget = camera.NewBudget(cmp.Or(o.ViewerBudget, defaultViewerBudget))
 	a.where = &whereabouts{bound: o.Host, public: o.PublicURL}
 
 	if l.plain, err = new(net.ListenConfig).Listen(ctx, "tcp", address(o.HTTPPort)); err != nil {
@@ -46,6 +52,7 @@ func (a *Appliance) listen(ctx context.Context) (l listeners, err error) {
 		return l, portError("--rtsp-port", o.RTSPPort, err)
 	}
 	a.onClose(publishing.Close)
+	publishing.AdmitReaders(a.admitReader)
 	if a.rtc, err = rtc.Listen(rtc.Config{Host: host, Port: o.WebRTCPort, PublicIPs: a.where.publicIPs}); err != nil {
 		return l, portError("--webrtc-port", o.WebRTCPort, err)
 	}

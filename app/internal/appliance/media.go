@@ -5,13 +5,18 @@ import (
 	"crypto/subtle"
 	"errors"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/camera"
 	"github.com/mobilestorm/mobilestorm/codec"
+	"github.com/mobilestorm/mobilestorm/codec/play"
 	"github.com/mobilestorm/mobilestorm/codec/rtc"
+	"github.com/mobilestorm/mobilestorm/codec/rtsp"
 	"github.com/mobilestorm/mobilestorm/web"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
-// unlock is the one gate to a camera's video, in or out. It does not tell an unknown camera from a wrong key.
+var errWrongKey = api.Errorf(api.Unauthorized, "this link is wrong or has been revoked; ask the operator for a new one")
+
+// unlock checks the key to a camera's video, in or out. It does not tell an unknown camera from a wrong key.
 func (a *Appliance) unlock(name, key string, kind api.Key) (runningCamera, error) {
 	running, here := a.cameras.all()[canonical(name)]
 	want := running.record.ViewerKey
@@ -19,7 +24,7 @@ func (a *Appliance) unlock(name, key string, kind api.Key) (runningCamera, error
 		want, here = running.record.PublishKey, here && running.record.source() == pushSource
 	}
 	if !here || subtle.ConstantTimeCompare([]byte(key), []byte(want)) != 1 {
-		return runningCamera{}, api.Errorf(api.Unauthorized, "this link is wrong or has been revoked; ask the operator for a new one")
+		return runningCamera{}, errWrongKey
 	}
 	return running, nil
 }
@@ -64,21 +69,52 @@ func (a *Appliance) Publish(ctx context.Context, name, key, offer string) (web.S
 	return web.Session{ID: id, Answer: answer}, nil
 }
 
-// Watch accepts a WHEP offer.
-func (a *Appliance) Watch(ctx context.Context, name, key, offer string) (web.Session, error) {
+// View admits a viewer, whatever its protocol.
+func (a *Appliance) View(name, key string, wish play.Wish, player play.Player) (play.Viewing, error) {
 	running, err := a.unlock(name, key, api.ViewerKey)
 	if err != nil {
+		return nil, err
+	}
+	viewing, err := running.Watch(wish, player)
+	// From here on, revoking the key cuts the viewing off.
+	if !a.stillUnlocked(running, name, key, api.ViewerKey) {
+		return nil, errWrongKey
+	}
+	return viewing, err
+}
+
+// Watch accepts a WHEP offer.
+func (a *Appliance) Watch(ctx context.Context, name, key string, wish play.Wish, offer string) (web.Session, error) {
+	if _, err := a.unlock(name, key, api.ViewerKey); err != nil {
 		return web.Session{}, err
 	}
-	id, answer, err := a.rtc.Watch(ctx, offer, func(ctx context.Context) ([]rtc.Picture, <-chan rtc.Picture) {
-		if primer, live := running.View(ctx); a.stillUnlocked(running, name, key, api.ViewerKey) {
-			return primer, live
-		}
-		cut := make(chan rtc.Picture)
-		close(cut)
-		return nil, cut
+	id, answer, err := a.rtc.Watch(ctx, offer, func(player play.Player) (play.Viewing, error) {
+		return a.View(name, key, wish, player)
 	})
 	return web.Session{ID: id, Answer: answer}, explainOffer(err)
+}
+
+// admitReader gives an RTSP reader the rendered output.
+func (a *Appliance) admitReader(name, key string) (rtsp.Reading, error) {
+	running, err := a.unlock(name, key, api.ViewerKey)
+	if err != nil {
+		return rtsp.Reading{}, err
+	}
+	viewing, err := a.View(name, key, play.Rendered, play.Player{Codec: codec.H264})
+	return rtsp.Reading{Stream: viewing.Stream, Sound: running.HasSound()}, err
+}
+
+// Snapshot returns the rendered output's current picture.
+func (a *Appliance) Snapshot(ctx context.Context, name, key string) ([]byte, error) {
+	running, err := a.unlock(name, key, api.ViewerKey)
+	if err != nil {
+		return nil, err
+	}
+	jpeg, err := running.Snapshot(ctx)
+	if errors.Is(err, camera.ErrNoPicture) {
+		return nil, api.Errorf(api.Unavailable, "%v", err)
+	}
+	return jpeg, err
 }
 
 // Hangup ends a WHIP or WHEP session.

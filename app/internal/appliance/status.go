@@ -7,7 +7,7 @@ import (
 )
 
 const weakDetector = "This build has the BlazeFace detector, which is slower than YuNet and misses faces under a tenth of the " +
-	"picture. To get YuNet, run make again with access to huggingface.co, or with MODELS= set to a folder that has it."
+	"picture, so it offers no privacy mode. To get YuNet, run make again with access to huggingface.co, or with MODELS= set to a folder that has it."
 
 // Status describes this appliance and those that share its store.
 func (a *Appliance) Status() api.Status {
@@ -16,6 +16,7 @@ func (a *Appliance) Status() api.Status {
 	if status.Detector, _ = assets.Detector(); status.Detector == facedetect.BlazeFace {
 		status.Notices = append(status.Notices, weakDetector)
 	}
+	a.cameras.budget.Describe(&status)
 	if len(a.options.ZooKeeper) > 0 {
 		status.Store = "zookeeper"
 	}

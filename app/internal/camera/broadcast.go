@@ -54,23 +54,11 @@ func (b *broadcast[T]) cut(queue chan T) {
 	}
 }
 
-func (b *broadcast[T]) cutAll() {
+func (b *broadcast[T]) close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.closed = true
 	for queue := range b.queues {
 		b.cut(queue)
 	}
-}
-
-func (b *broadcast[T]) close() {
-	b.mu.Lock()
-	b.closed = true
-	b.mu.Unlock()
-	b.cutAll()
-}
-
-func (b *broadcast[T]) count() int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return len(b.queues)
 }

@@ -1,4 +1,5 @@
-// Package camera runs one camera on its home appliance: its connection, its topology and its playout.
+// Package camera runs one camera on its home appliance: its connection, its topology, its playout
+// and all that viewers get of it.
 package camera
 
 import (
@@ -6,23 +7,43 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mobilestorm/mobilestorm/codec"
-	"github.com/mobilestorm/mobilestorm/codec/rtc"
 	"github.com/mobilestorm/mobilestorm/pipeline"
+	"github.com/mobilestorm/mobilestorm/pipeline/render"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
-// Config is what a camera runs with. A change to it takes a new Camera.
+// Config is what a camera starts with.
 type Config struct {
 	Topology   pipeline.Topology
 	Assignment pipeline.Assignment
-	Policy     video.Policy
+	Settings   Settings
 	// Pull connects to the camera, and is nil for one that pushes.
 	Pull    codec.Stream
 	Home    *pipeline.Worker
 	Journal Journal
+	Budget  *Budget
+	Workers Workers
+}
+
+// Settings are what may change while a camera runs.
+type Settings struct {
+	Policy video.Policy
+	// Private lets only blurred video out. Unless the policy is careful, it is all wholly blurred.
+	Private bool
+	// Areas are blurred too while the camera is private.
+	Areas []render.Area
+	Sound bool
+}
+
+// Workers do the work that needs native code, each as the function of that name in package child.
+type Workers struct {
+	Render   func(ctx context.Context, options render.Options, inputs <-chan render.Input, deliver func(codec.AccessUnit)) error
+	Snapshot func(ctx context.Context, options render.Options, gop []render.Input) ([]byte, error)
+	WithOpus func(codec.Stream) codec.Stream
 }
 
 // Journal is the cluster's record of what happens. Its methods must not block.
@@ -34,15 +55,23 @@ type Journal interface {
 
 // Camera is a running camera.
 type Camera struct {
-	name    string
-	journal Journal
-	feed    *video.Feed
-	job     *pipeline.Job
-	playout *playout
-	results *broadcast[[]byte]
-	ctx     context.Context
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	name     string
+	journal  Journal
+	feed     *video.Feed
+	job      *pipeline.Job
+	playout  *playout
+	history  render.History
+	gate     *gate
+	audience *audience
+	workers  Workers
+	results  *broadcast[[]byte]
+	findings *broadcast[video.Result]
+	ctx      context.Context
+	stop     context.CancelFunc
+	running  sync.WaitGroup
+
+	soundOn   atomic.Bool
+	soundRate meter
 
 	// receiving is held by the connection whose units are being taken, and guards timeline.
 	receiving sync.Mutex
@@ -51,28 +80,54 @@ type Camera struct {
 	mu        sync.Mutex
 	status    status
 	publisher *publisher
+	// redial ends the connection to a camera that is pulled.
+	redial context.CancelCauseFunc
 }
 
 // Start starts the camera's topology and, if it is pulled, connects to it.
 func Start(config Config) (*Camera, error) {
 	c := &Camera{
-		name: config.Topology.Name, journal: config.Journal,
-		playout: newPlayout(config.Policy.MaxDelay), results: newBroadcast[[]byte](),
+		name: config.Topology.Name, journal: config.Journal, workers: config.Workers,
+		audience: &audience{budget: config.Budget}, results: newBroadcast[[]byte](), findings: newBroadcast[video.Result](),
 		status: status{state: api.CameraWaiting},
 	}
-	c.feed = video.NewFeed(config.Policy, (*observer)(c))
+	c.feed = video.NewFeed(config.Settings.Policy, (*observer)(c))
 	job, err := config.Home.Start(config.Topology, config.Assignment, c.feed.Registry(), c.reportTask)
 	if err != nil {
 		return nil, err
 	}
 	c.job = job
 	c.ctx, c.stop = context.WithCancel(context.Background())
+	c.gate = newGate(c.ctx, privacyOf(config.Settings))
+	c.playout = newPlayout(config.Settings.Policy.MaxDelay, c.gate.show)
+	c.soundOn.Store(config.Settings.Sound)
 	c.running.Go(func() { c.playout.run(c.ctx) })
 	if config.Pull != nil {
 		c.status.state = api.CameraConnecting
 		c.running.Go(func() { c.keepPulling(config.Pull) })
 	}
 	return c, nil
+}
+
+// Configure changes the settings, and keeps the publisher. Turning privacy on cuts every viewer off.
+// It is for one goroutine at a time.
+func (c *Camera) Configure(settings Settings) {
+	// The gate must never take a GOP for careful that was not, so care starts before it knows and ends after.
+	if privacy := privacyOf(settings); privacy.careful {
+		c.feed.SetPolicy(settings.Policy)
+		c.gate.set(privacy)
+	} else {
+		c.gate.set(privacy)
+		c.feed.SetPolicy(settings.Policy)
+	}
+	soundWasOn := c.soundOn.Swap(settings.Sound)
+	c.playout.configure(settings)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if soundWasOn != settings.Sound && c.redial != nil {
+		c.redial(errRedial) // Sound is asked for, or not, as a connection is made.
+	}
 }
 
 // Reassign moves the camera's tasks, or pauses or resumes them.
@@ -90,13 +145,8 @@ func (c *Camera) Results(ctx context.Context) <-chan []byte {
 	return c.results.subscribe(ctx, resultsQueue)
 }
 
-// View is an [rtc.Viewing] of the camera.
-func (c *Camera) View(ctx context.Context) (primer []rtc.Picture, live <-chan rtc.Picture) {
-	return c.playout.view(ctx)
-}
-
 // CutViewers ends every viewing.
-func (c *Camera) CutViewers() { c.playout.viewers.cutAll() }
+func (c *Camera) CutViewers() { c.gate.cut() }
 
 // Close disconnects the camera, its viewers and its readers.
 func (c *Camera) Close() {
@@ -105,8 +155,8 @@ func (c *Camera) Close() {
 	c.mu.Unlock()
 	c.running.Wait()
 	c.job.Stop()
-	c.playout.viewers.close()
 	c.results.close()
+	c.findings.close()
 }
 
 func (c *Camera) reportTask(failure *pipeline.TaskError) {

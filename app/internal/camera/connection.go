@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/codec"
+	"github.com/mobilestorm/mobilestorm/codec/play"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -26,7 +27,10 @@ const (
 // ErrTaken is the refusal of a second publisher.
 var ErrTaken = errors.New("another device is already sending this camera's video")
 
-var errCut = errors.New("the publisher was disconnected")
+var (
+	errCut    = errors.New("the publisher was disconnected")
+	errRedial = errors.New("sound was turned on or off")
+)
 
 // publisher is the connection of a camera that pushes.
 type publisher struct {
@@ -55,7 +59,8 @@ func (c *Camera) Publish(stream codec.Stream) {
 	c.publisher = this
 	receive := func() {
 		defer cut(nil)
-		err := c.receive(ctx, stream)
+		// A publisher cannot be asked again later, so it is always listened to.
+		err := c.receive(ctx, stream, true)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.publisher == this {
@@ -81,9 +86,17 @@ func (c *Camera) CutPublisher() {
 
 func (c *Camera) keepPulling(stream codec.Stream) {
 	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
-		err := c.receive(c.ctx, stream)
+		ctx, redial := context.WithCancelCause(c.ctx)
+		c.mu.Lock()
+		c.redial = redial
+		c.mu.Unlock()
+		err := c.receive(ctx, stream, c.soundOn.Load())
+		redial(nil)
 		if c.ctx.Err() != nil {
 			return
+		}
+		if errors.Is(err, errRedial) {
+			continue
 		}
 		c.mu.Lock()
 		if c.status.state == api.CameraLive {
@@ -103,11 +116,12 @@ func (c *Camera) keepPulling(stream codec.Stream) {
 }
 
 // receive runs one connection, and says why it ended.
-func (c *Camera) receive(ctx context.Context, stream codec.Stream) error {
+func (c *Camera) receive(ctx context.Context, stream codec.Stream, listen bool) error {
 	c.receiving.Lock()
 	defer c.receiving.Unlock()
 	defer c.feed.Break()
 	c.timeline.Break()
+	c.playout.reconnected()
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -120,12 +134,16 @@ func (c *Camera) receive(ctx context.Context, stream codec.Stream) error {
 	defer silent.Stop()
 	defer stalled.Stop()
 
+	if listen {
+		ctx, stream = codec.WithListener(ctx, c.hear), c.workers.WithOpus(c.muffled(stream))
+	}
 	err := stream(ctx, func(unit codec.AccessUnit) {
 		silent.Stop()
 		stalled.Reset(nextFrameWithin)
 		arrived := time.Now()
 		unit = c.timeline.Place(unit, arrived)
 		c.noteUnit(unit, arrived)
+		c.gate.arrive(play.Cue{At: arrived, Unit: unit})
 		c.playout.add(unit, arrived)
 		c.feed.Push(unit, arrived)
 	})
@@ -136,4 +154,24 @@ func (c *Camera) receive(ctx context.Context, stream codec.Stream) error {
 		return errors.New("the camera ended its stream")
 	}
 	return err
+}
+
+// muffled drops a stream's sound while that is turned off, before any work is done on it.
+func (c *Camera) muffled(stream codec.Stream) codec.Stream {
+	return func(ctx context.Context, deliver func(codec.AccessUnit)) error {
+		hear := codec.Listener(ctx)
+		return stream(codec.WithListener(ctx, func(sound codec.Sound) {
+			if c.soundOn.Load() {
+				hear(sound)
+			}
+		}), deliver)
+	}
+}
+
+func (c *Camera) hear(sound codec.Sound) {
+	if sound, placed := c.timeline.PlaceSound(sound); placed && c.soundOn.Load() {
+		c.soundRate.add(len(sound.Data))
+		c.gate.arrive(play.Cue{At: time.Now(), Sound: &sound})
+		c.playout.addSound(sound)
+	}
 }

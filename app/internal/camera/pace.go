@@ -1,11 +1,16 @@
 package camera
 
-import "time"
+import (
+	"time"
+
+	"github.com/mobilestorm/mobilestorm/pipeline/render"
+)
 
 const (
 	firstDelay = time.Second
-	// delayMargin lets a GOP be replayed after a node dies without its boxes coming late.
-	delayMargin = 300 * time.Millisecond
+	// delayMargin lets a face be masked before it is found. It is also time enough to replay a GOP
+	// after a node dies without its boxes coming late.
+	delayMargin = render.HoldBefore
 	// peakMemory is how long the slowest result holds the delay up: between this and twice this.
 	peakMemory = 10 * time.Second
 	// The delay changes by playing this much slower or faster, which is hard to notice.
@@ -59,5 +64,8 @@ func (p *pace) due(dts time.Duration, arrived time.Time) time.Time {
 		p.origin = p.origin.Add(slew(late / 16))
 		p.delay += slew(min(max(p.peak, p.earlierPeak)+delayMargin, p.maxDelay) - p.delay)
 	}
-	return p.origin.Add(dts + p.delay)
+	return p.at(dts)
 }
+
+// at returns when a moment of the timeline is played.
+func (p *pace) at(moment time.Duration) time.Time { return p.origin.Add(moment + p.delay) }

@@ -7,40 +7,58 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/codec"
-	"github.com/mobilestorm/mobilestorm/codec/rtc"
+	"github.com/mobilestorm/mobilestorm/codec/play"
 )
 
-const (
-	// viewerQueue is several seconds of pictures. A viewer that far behind is cut off, and connects again.
-	viewerQueue = 256
-	// A GOP past maxPrimer would take a new viewer longer to catch up on than the next keyframe will.
-	maxPrimer = 8 << 20
-	// staleAfter is how long after its last picture a GOP is no use to a new viewer.
-	staleAfter = nextFrameWithin
-)
-
-// playout holds the camera's own pictures back until they are due, and joins each to its result.
+// playout holds the camera's own pictures and sound back until they are due, and joins each picture to its result.
 type playout struct {
-	viewers *broadcast[rtc.Picture]
-	added   chan struct{}
+	show  func(play.Cue)
+	added chan struct{}
 
-	mu      sync.Mutex
-	pace    pace
-	waiting []rtc.Picture
-	// primer is what has been shown of the current GOP, and is nil if that is too much.
-	primer      []rtc.Picture
-	primerBytes int
+	mu   sync.Mutex
+	pace pace
+	// Pictures and sound each come in order, but either may run ahead of the other.
+	pictures, sounds []play.Cue
+	lastPTS          time.Duration
+	// reordered lasts for the connection, since an encoder may use B-frames in some GOPs only.
+	reordered bool
 }
 
-func newPlayout(maxDelay time.Duration) *playout {
-	return &playout{viewers: newBroadcast[rtc.Picture](), added: make(chan struct{}, 1), pace: newPace(maxDelay)}
+func newPlayout(maxDelay time.Duration, show func(play.Cue)) *playout {
+	return &playout{show: show, added: make(chan struct{}, 1), pace: newPace(maxDelay)}
+}
+
+// reconnected says that what comes next may be encoded differently.
+func (p *playout) reconnected() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reordered = false
 }
 
 func (p *playout) add(unit codec.AccessUnit, arrived time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.waiting = append(p.waiting, rtc.Picture{Unit: unit, At: p.pace.due(unit.DTS, arrived)})
-	if len(p.waiting) == 1 {
+	if !p.reordered && !unit.Key && unit.PTS < p.lastPTS {
+		p.reordered = true
+		// A viewer's path is chosen at the key unit, which is most likely still here.
+		for i := len(p.pictures) - 1; i >= 0; i-- {
+			if p.pictures[i].Reordered = true; p.pictures[i].Unit.Key {
+				break
+			}
+		}
+	}
+	p.lastPTS = unit.PTS
+	p.enqueue(&p.pictures, play.Cue{Unit: unit, At: p.pace.due(unit.DTS, arrived), Reordered: p.reordered})
+}
+
+func (p *playout) addSound(sound codec.Sound) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.enqueue(&p.sounds, play.Cue{Sound: &sound, At: p.pace.at(sound.PTS)})
+}
+
+func (p *playout) enqueue(queue *[]play.Cue, cue play.Cue) {
+	if *queue = append(*queue, cue); len(*queue) == 1 {
 		select {
 		case p.added <- struct{}{}:
 		default:
@@ -53,8 +71,8 @@ func (p *playout) annotate(pts time.Duration, overlay []byte, latency time.Durat
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.pace.noteLatency(latency, time.Now())
-	if i := slices.IndexFunc(p.waiting, func(picture rtc.Picture) bool { return picture.Unit.PTS == pts }); i >= 0 {
-		p.waiting[i].Overlay = overlay
+	if i := slices.IndexFunc(p.pictures, func(picture play.Cue) bool { return picture.Unit.PTS == pts }); i >= 0 {
+		p.pictures[i].Overlay = overlay
 	}
 }
 
@@ -69,38 +87,31 @@ func (p *playout) run(ctx context.Context) {
 	}
 }
 
-// showDue returns a channel that fires when the next picture is due, or nil if none is waiting.
+// showDue returns a channel that fires when the next cue is due, or nil if none is waiting.
 func (p *playout) showDue() <-chan time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for len(p.waiting) > 0 {
-		picture := p.waiting[0]
-		if wait := time.Until(picture.At); wait > 0 {
+	for len(p.pictures)+len(p.sounds) > 0 {
+		queue := &p.pictures
+		if len(p.pictures) == 0 || len(p.sounds) > 0 && p.sounds[0].At.Before(p.pictures[0].At) {
+			queue = &p.sounds
+		}
+		cue := (*queue)[0]
+		if wait := time.Until(cue.At); wait > 0 {
 			return time.After(wait)
 		}
-		p.waiting[0], p.waiting = rtc.Picture{}, p.waiting[1:]
-		p.viewers.send(picture)
-
-		p.primerBytes += len(picture.Unit.Data)
-		switch {
-		case picture.Unit.Key:
-			p.primer, p.primerBytes = []rtc.Picture{picture}, len(picture.Unit.Data)
-		case p.primer != nil && p.primerBytes <= maxPrimer:
-			p.primer = append(p.primer, picture)
-		default:
-			p.primer = nil
-		}
+		(*queue)[0], *queue = play.Cue{}, (*queue)[1:]
+		p.show(cue)
 	}
 	return nil
 }
 
-func (p *playout) view(ctx context.Context) (primer []rtc.Picture, live <-chan rtc.Picture) {
+func (p *playout) configure(settings Settings) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.primer) > 0 && time.Since(p.primer[len(p.primer)-1].At) < staleAfter {
-		primer = slices.Clone(p.primer)
+	if p.pace.maxDelay = settings.Policy.MaxDelay; !settings.Sound {
+		p.sounds = nil
 	}
-	return primer, p.viewers.subscribe(ctx, viewerQueue)
 }
 
 func (p *playout) currentDelay() time.Duration {

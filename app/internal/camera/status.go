@@ -36,7 +36,9 @@ type latency struct {
 
 // Describe fills in what only the running camera knows.
 func (c *Camera) Describe(camera *api.Camera) {
-	camera.Viewers, camera.DelayMS = c.playout.viewers.count(), float64(c.playout.currentDelay().Milliseconds())
+	camera.DelayMS, camera.SoundArriving = float64(c.playout.currentDelay().Milliseconds()), c.HasSound()
+	c.audience.describe(camera)
+	camera.Renditions = c.gate.current().countRenditions()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &c.status
@@ -73,6 +75,7 @@ func (s *status) latencyPercentile(share float64) float64 {
 }
 
 func (c *Camera) noteUnit(unit codec.AccessUnit, arrived time.Time) {
+	c.audience.incoming.add(len(unit.Data))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if unit.Format != nil {
@@ -93,7 +96,9 @@ func (o *observer) Result(result video.Result) {
 		result.Node = o.journal.NodeName(result.Node)
 	}
 	line := result.Line()
+	o.history.Add(result)
 	o.results.send(line)
+	o.findings.send(result)
 	if !result.Skipped {
 		o.playout.annotate(result.PTS, line, time.Duration(result.LatencyMS*float64(time.Millisecond)))
 	}
@@ -113,7 +118,7 @@ func (o *observer) Result(result video.Result) {
 func (o *observer) Finished(gop video.GOPReport) {
 	record := api.GOP{Time: time.Now(), Camera: o.name, Number: gop.Number, Frames: gop.Frames, Attempts: gop.Attempts}
 	if gop.Worker != "" {
-		record.Node = o.journal.NodeName(gop.Worker)
+		record.Node, record.NodeID = o.journal.NodeName(gop.Worker), gop.Worker
 	}
 	o.journal.GOP(record)
 }
@@ -139,3 +144,6 @@ func (o *observer) noteTrouble(trouble string) {
 	defer o.mu.Unlock()
 	o.status.trouble, o.status.troubleAt = trouble, time.Now()
 }
+
+// HasSound reports whether sound is on, and arriving.
+func (c *Camera) HasSound() bool { return c.soundOn.Load() && c.soundRate.bitRate() > 0 }

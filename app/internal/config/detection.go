@@ -18,5 +18,9 @@ func Detection(camera api.CameraConfig) facedetect.Settings {
 	if camera.Attributes != nil {
 		settings.Attributes = *camera.Attributes
 	}
+	settings.Careful = IsOn(camera.Privacy)
 	return settings
 }
+
+// IsOn reads a switch that is off when left out.
+func IsOn(setting *bool) bool { return setting != nil && *setting }

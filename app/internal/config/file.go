@@ -96,7 +96,11 @@ func (c *Camera) set(field field, dir string) error {
 		// Leaving it out silently would lose a password such as #1234.
 		return errors.New("there is no value; give one, in quotes if it starts with #, or remove the line")
 	}
-	text, err := textOf(field.value)
+	read := textOf
+	if field.key == areasKey {
+		read = textOfAreas
+	}
+	text, err := read(field.value)
 	if err != nil {
 		return err
 	}

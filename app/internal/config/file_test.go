@@ -123,12 +123,34 @@ func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 		camera + "lookahead: -1":                       "like 0.5, 500ms or 5s",
 		camera + "lookahead: inf":                      "like 0.5, 500ms or 5s",
 		camera + "max_delay: 0":                        "above 0",
+		camera + "privacy: maybe":                      "neither on nor off",
+		camera + "priority: 11":                        "from 1 to 10",
+		camera + "dispatch: random":                    "neither deadline nor shuffle",
+		camera + "areas: [[0, 0, 1]]":                  "four numbers",
+		camera + "areas: 0, 0, 640, 360":               "within the picture",
+		camera + "areas: 0, 0, nan, 1":                 "within the picture",
 		camera + "tasks: 1.5":                          "whole number",
 	} {
 		_, err := parse([]byte(text), "/")
 		if assert.ErrorContains(t, err, want, text) {
 			assert.NotContains(t, err.Error(), "hunter2")
 		}
+	}
+}
+
+func TestAreasReadTheSameHoweverTheyAreListed(t *testing.T) {
+	both := []api.Area{{0, 0, 0.25, 1}, {0.5, 0.5, 0.1, 0.1}}
+	for text, want := range map[string][]api.Area{
+		"[[0, 0, 0.25, 1], [0.5, 0.5, 0.1, 0.1]]":                 both,
+		"\n      - [0, 0, 25%, 100%]\n      - 0.5, 0.5, 0.1, 0.1": both,
+		"0 0 25% 1; 50%,50%,10%,10%":                              both,
+		"[0, 0, 0.25, 1]":                                         both[:1],
+		"[]":                                                      {},
+		"none":                                                    {},
+	} {
+		file, err := parse([]byte("cameras:\n  - name: door\n    privacy: ON\n    areas: "+text), "/")
+		require.NoError(t, err, text)
+		assert.Equal(t, api.CameraConfig{Name: "door", Privacy: new(true), Areas: want}, file.Cameras[0].CameraConfig, text)
 	}
 }
 

@@ -81,5 +81,5 @@ function Page(props: { fragment: string; status: Status; cameras: Camera[]; clus
   if (fragment.startsWith(clusterLink(""))) {
     return <ClusterPage status={status} clusters={clusters} cluster={linked(clusterLink)} />;
   }
-  return <CamerasPage cameras={cameras} clusters={clusters} />;
+  return <CamerasPage status={status} cameras={cameras} clusters={clusters} />;
 }

@@ -5,8 +5,13 @@ export interface Status {
   detector: string;
   store: "embedded" | "zookeeper";
   notices: string[];
+  outgoing_mbps: number;
+  budget_mbps: number;
   appliances: { id: string; name: string; site: string; url: string; leader: boolean; self: boolean }[];
 }
+
+/** x, y, width and height as shares of the upright picture. */
+export type Area = [number, number, number, number];
 
 export interface Camera {
   name: string;
@@ -17,6 +22,17 @@ export interface Camera {
   paused: boolean;
   error?: string;
   home_url?: string;
+  mode: "video" | "static";
+  min_face?: number;
+  lookahead: number;
+  max_delay: number;
+  attributes: boolean;
+  priority: number;
+  privacy: boolean;
+  areas: Area[];
+  trusted: { enough: boolean; summary: string };
+  sound: boolean;
+  sound_arriving: boolean;
   codec?: string;
   width?: number;
   height?: number;
@@ -25,9 +41,14 @@ export interface Camera {
   latency_ms: number;
   faces: number;
   viewers: number;
+  low_rate_viewers: number;
+  outgoing_mbps: number;
   frames_skipped: number;
   viewer_url: string;
   whep_url: string;
+  rendered_rtsp_url: string;
+  rendered_whep_url: string;
+  snapshot_url: string;
   camera_page_url?: string;
   whip_url?: string;
   rtsp_publish_url?: string;

@@ -15,6 +15,12 @@ export async function openLens(id: string | undefined): Promise<MediaStreamTrack
   return track;
 }
 
+/** Opens the microphone for a room rather than for a call. */
+export async function openMicrophone(): Promise<MediaStreamTrack | undefined> {
+  const stream = await navigator.mediaDevices.getUserMedia({ audio: { echoCancellation: false, noiseSuppression: false } });
+  return stream.getAudioTracks()[0];
+}
+
 /** Says why a lens did not open, and what to do. */
 export function explain(error: Error): string {
   if (!isSecureContext) return "A browser lets a page use the camera only over HTTPS. Open the https:// link.";

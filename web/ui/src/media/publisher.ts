@@ -1,4 +1,4 @@
-import { explain, openLens } from "./lens.ts";
+import { explain, openLens, openMicrophone } from "./lens.ts";
 import { pause, Refused, stayConnected } from "./session.ts";
 import { keepAwake } from "./wakelock.ts";
 
@@ -21,6 +21,7 @@ export class Publisher {
   readonly #whipUrl: string;
   readonly #onStatus: (status: PublisherStatus) => void;
   #run = new AbortController();
+  #withSound = false;
 
   constructor(preview: HTMLVideoElement, whipUrl: string, onStatus: (status: PublisherStatus) => void) {
     this.#preview = preview;
@@ -30,7 +31,8 @@ export class Publisher {
   }
 
   /** Starts, or switches lens. It resolves once the lens is open or has failed, which the status tells apart. */
-  async start(lensId?: string): Promise<void> {
+  async start(lensId: string | undefined, withSound: boolean): Promise<void> {
+    this.#withSound = withSound;
     this.#run.abort(); // Phones open one lens at a time.
     const { signal } = (this.#run = new AbortController());
     signal.addEventListener("abort", keepAwake());
@@ -70,25 +72,29 @@ export class Publisher {
 
   /** Publishes until the track ends or the signal aborts, and then closes the track. */
   async #publish(track: MediaStreamTrack, lensId: string | undefined, signal: AbortSignal): Promise<void> {
+    const microphone = this.#withSound ? await openMicrophone().catch(() => undefined) : undefined;
+    const silent = this.#withSound && !microphone ? "The microphone could not be opened, so no sound is sent." : undefined;
     const over = new AbortController();
     const end = () => {
       over.abort();
       track.stop();
+      microphone?.stop();
     };
-    if (signal.aborted) return end();
+    if (signal.aborted || track.readyState === "ended") return end();
     signal.addEventListener("abort", end, { signal: over.signal });
     track.addEventListener("ended", end);
     this.#preview.srcObject = new MediaStream([track]);
     await stayConnected(this.#whipUrl, over.signal, {
-      prepare: (peer) => send(peer, track),
-      connected: (stats) => this.#onStatus({ lensId, ...sending(stats) }),
+      prepare: (peer) => send(peer, track, microphone),
+      connected: (stats) => this.#onStatus({ lensId, message: silent, ...sending(stats) }),
       lost: (message) => this.#onStatus({ state: "reconnecting", message, lensId }),
     }).finally(end);
   }
 }
 
-async function send(peer: RTCPeerConnection, track: MediaStreamTrack): Promise<void> {
+async function send(peer: RTCPeerConnection, track: MediaStreamTrack, microphone: MediaStreamTrack | undefined): Promise<void> {
   const { sender } = peer.addTransceiver(track, { direction: "sendonly" });
+  if (microphone) peer.addTransceiver(microphone, { direction: "sendonly" });
   // On a weak network a face survives the loss of frames better than the loss of pixels.
   await sender.setParameters({ ...sender.getParameters(), degradationPreference: "maintain-resolution" });
 }
@@ -97,7 +103,7 @@ async function send(peer: RTCPeerConnection, track: MediaStreamTrack): Promise<v
 function sending(stats: RTCStatsReport): PublisherStatus {
   let video: RTCOutboundRtpStreamStats | undefined;
   stats.forEach((entry: RTCOutboundRtpStreamStats) => {
-    if (entry.type === "outbound-rtp") video = entry;
+    if (entry.type === "outbound-rtp" && entry.kind === "video") video = entry;
   });
   if (!video?.framesSent) return { state: "connecting" };
   return { state: "live", width: video.frameWidth, height: video.frameHeight, fps: video.framesPerSecond };

@@ -1,12 +1,16 @@
 /** The appliance will not take this session, so trying again is of no use. */
 export class Refused extends Error {
-  readonly status: number;
+  /** Whether it is the link that is refused, and not what the browser offers. */
+  readonly forKey: boolean;
 
-  constructor(status: number, message: string) {
+  constructor(forKey: boolean, message: string) {
     super(message);
-    this.status = status;
+    this.forKey = forKey;
   }
 }
+
+/** The appliance answered, and yet WebRTC did not connect. */
+export class Blocked extends Error {}
 
 export interface Handlers {
   /** Adds tracks and channels to each new connection. */
@@ -19,9 +23,8 @@ export interface Handlers {
 
 const pollMs = 500;
 const answerMs = 5000;
-const connectMs = 8000;
 /** The appliance sends a report every second. A browser would take five to notice that it is gone. */
-const silenceMs = 3000;
+export const silenceMs = 3000;
 const maxRetryMs = 2000;
 
 /** Waits, but no longer than until the signal aborts. */
@@ -37,7 +40,7 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
   });
 }
 
-/** Holds a WHIP or WHEP session until the signal aborts, opening a new one after each drop. It throws only Refused. */
+/** Holds a WHIP session until the signal aborts, opening a new one after each drop. It throws only Refused. */
 export async function stayConnected(url: string, signal: AbortSignal, handlers: Handlers): Promise<void> {
   for (let retryMs = 0; !signal.aborted; retryMs = Math.min(2 * retryMs + 250, maxRetryMs)) {
     const session = new Session(url, signal);
@@ -60,13 +63,13 @@ export async function stayConnected(url: string, signal: AbortSignal, handlers: 
 }
 
 /** One peer connection and its resource on the appliance (RFC 9725). */
-class Session {
+export class Session {
   readonly peer = new RTCPeerConnection({ bundlePolicy: "max-bundle" });
   readonly #url: URL;
   readonly #closed = new AbortController();
   #resource: URL | undefined;
 
-  constructor(url: string, signal: AbortSignal) {
+  constructor(url: string | URL, signal: AbortSignal) {
     this.#url = new URL(url, location.href);
     const untilClosed = { signal: this.#closed.signal };
     signal.addEventListener("abort", () => this.close(), untilClosed);
@@ -81,19 +84,19 @@ class Session {
       headers: { "Content-Type": "application/sdp" },
       body: this.peer.localDescription?.sdp,
       signal: AbortSignal.timeout(answerMs),
-    }).catch(() => {
-      throw new Error("The appliance is not answering. Check that it is running and on this network.");
-    });
+    }).catch(unreachable);
     if (!response.ok) throw await failure(response);
     this.#resource = new URL(response.headers.get("Location") ?? "", this.#url);
     await this.peer.setRemoteDescription({ type: "answer", sdp: await response.text() });
   }
 
   /** Reports until the connection is lost, and then throws. */
-  async watch(report: (stats: RTCStatsReport) => void): Promise<never> {
+  async watch(report: (stats: RTCStatsReport) => void, connectMs = 8000): Promise<never> {
     let heardAt = performance.now();
     let heard = 0;
-    let connected = false;
+    let connected = this.peer.connectionState === "connected";
+    // A session may connect and be cut off between two looks at it.
+    this.peer.addEventListener("connectionstatechange", () => (connected ||= this.peer.connectionState === "connected"));
     for (;;) {
       await pause(pollMs, this.#closed.signal);
       const transport = this.peer.getReceivers()[0]?.transport?.state;
@@ -103,16 +106,13 @@ class Session {
         if (this.#closed.signal.aborted) break;
         const bytes = bytesReceived(stats);
         if (bytes !== heard) [heard, heardAt] = [bytes, performance.now()];
-        connected = true;
         report(stats);
       }
       if (performance.now() - heardAt > (connected ? silenceMs : connectMs)) break;
     }
-    throw new Error(
-      connected
-        ? "The connection to the appliance was lost."
-        : "Video cannot get through. Check that no firewall blocks the appliance's WebRTC port.",
-    );
+    throw connected
+      ? new Error("The connection to the appliance was lost.")
+      : new Blocked("Video cannot get through. Check that no firewall blocks the appliance's WebRTC port.");
   }
 
   close(): void {
@@ -132,8 +132,13 @@ function bytesReceived(stats: RTCStatsReport): number {
   return bytes;
 }
 
-async function failure(response: Response): Promise<Error> {
+export function unreachable(): never {
+  throw new Error("The appliance is not answering. Check that it is running and on this network.");
+}
+
+export async function failure(response: Response): Promise<Error> {
   const reply: { error?: string } = await response.json().catch(() => ({}));
   const message = reply.error ?? `The appliance answered with status ${response.status}.`;
-  return [400, 401, 403].includes(response.status) ? new Refused(response.status, message) : new Error(message);
+  const forKey = [401, 403].includes(response.status);
+  return forKey || [400, 406].includes(response.status) ? new Refused(forKey, message) : new Error(message);
 }

@@ -2,7 +2,7 @@ import "../styles/base.css";
 import "../styles/screen.css";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { listLenses, Publisher, type PublisherStatus } from "../media/publisher.ts";
-import { Badge, Banner, Field, type Verdict } from "../shared/controls.tsx";
+import { Badge, Banner, Field, Switch, type Verdict } from "../shared/controls.tsx";
 import { linkedCamera, mountWithSecret } from "../shared/mount.ts";
 import { rate } from "../shared/text.ts";
 
@@ -20,6 +20,7 @@ function CameraPage({ name, url }: { name: string; url: string }) {
   const [status, setStatus] = useState<PublisherStatus>({ state: "stopped" });
   const [lenses, setLenses] = useState<{ id: string; label: string }[]>([]);
   const [chosenLens, setChosenLens] = useState<string>();
+  const [sound, setSound] = useState(false);
   const running = status.state !== "stopped" && status.state !== "failed";
 
   useEffect(() => {
@@ -32,7 +33,12 @@ function CameraPage({ name, url }: { name: string; url: string }) {
 
   function chooseLens(id: string) {
     setChosenLens(id);
-    if (running) void publisherRef.current?.start(id);
+    if (running) void publisherRef.current?.start(id, sound);
+  }
+
+  function chooseSound(on: boolean) {
+    setSound(on);
+    if (running) void publisherRef.current?.start(chosenLens ?? status.lensId, on);
   }
 
   return (
@@ -43,7 +49,8 @@ function CameraPage({ name, url }: { name: string; url: string }) {
           <p class="screen-message">
             <b>Use this device as a camera</b>
             <span>
-              Its picture goes to the event’s viewers and to the computers that find faces in it. No sound is sent.
+              Its picture goes to the event’s viewers and to the computers that find faces in it.{" "}
+              {sound ? "Viewers hear it too, if the organiser has turned sound on." : "No sound is sent."}
             </span>
           </p>
         )}
@@ -60,7 +67,7 @@ function CameraPage({ name, url }: { name: string; url: string }) {
             )}
           </output>
         </header>
-        <Banner tone={verdicts[status.state].tone} message={status.message} />
+        <Banner tone={status.state === "live" ? "warn" : verdicts[status.state].tone} message={status.message} />
         {lenses.length > 1 && (
           <Field label="Lens">
             <select
@@ -78,10 +85,11 @@ function CameraPage({ name, url }: { name: string; url: string }) {
             </select>
           </Field>
         )}
+        <Switch label="Send sound" on={sound} onToggle={chooseSound} />
         <button
           type="button"
           class={running ? "button large" : "button large primary"}
-          onClick={() => (running ? publisherRef.current?.stop() : publisherRef.current?.start(chosenLens))}
+          onClick={() => (running ? publisherRef.current?.stop() : publisherRef.current?.start(chosenLens, sound))}
         >
           {running ? "Stop camera" : "Start camera"}
         </button>

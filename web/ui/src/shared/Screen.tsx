@@ -20,16 +20,31 @@ export function Screen({ whepUrl }: { whepUrl: string }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [status, setStatus] = useState<PlayerStatus>({ state: "connecting" });
   const { container, mode, toggle } = useFullScreen();
+  const player = useRef<Player>(null);
+  const [audible, setAudible] = useState(false);
+  const [attributes, setAttributes] = useState(true);
 
   useEffect(() => {
-    if (!video.current || !canvas.current) return undefined;
-    const player = new Player(video.current, canvas.current, whepUrl, setStatus);
-    return () => player.close();
+    if (video.current && canvas.current) player.current = new Player(video.current, canvas.current, whepUrl, setStatus);
+    return () => {
+      player.current?.close();
+      setAudible(false);
+    };
   }, [whepUrl]);
+
+  useEffect(() => {
+    if (player.current) player.current.showsAttributes = attributes;
+  }, [whepUrl, attributes]);
+
+  // Safari allows sound only from within the click itself.
+  function toggleSound() {
+    if (player.current) player.current.speaker.on = !audible;
+    setAudible(!audible);
+  }
 
   const [headline, advice = status.message] = status.state === "playing" ? [] : explanations[status.state];
   return (
-    <div ref={container} class={`screen ${mode}`} data-state={status.state}>
+    <div ref={container} class={`screen ${mode}`} data-state={status.state} data-path={status.path}>
       <video ref={video} autoplay muted playsInline disablePictureInPicture />
       <canvas ref={canvas} />
       {headline && (
@@ -41,11 +56,23 @@ export function Screen({ whepUrl }: { whepUrl: string }) {
       {mode === "window" && (
         <p class="screen-hint">To hide the browser’s bars, choose Share, then Add to Home Screen.</p>
       )}
-      <IconButton
-        icon={mode === "inline" ? "expand" : "shrink"}
-        label={mode === "inline" ? "Full screen" : "Leave full screen"}
-        onClick={toggle}
-      />
+      <div class="screen-controls">
+        {status.attributes && (
+          <IconButton
+            icon="smile"
+            label={attributes ? "Hide attributes" : "Show attributes"}
+            onClick={() => setAttributes(!attributes)}
+          />
+        )}
+        {status.sound && (
+          <IconButton icon={audible ? "sound" : "muted"} label={audible ? "Mute" : "Play sound"} onClick={toggleSound} />
+        )}
+        <IconButton
+          icon={mode === "inline" ? "expand" : "shrink"}
+          label={mode === "inline" ? "Full screen" : "Leave full screen"}
+          onClick={toggle}
+        />
+      </div>
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { FormDialog } from "../Dialog.tsx";
 import { change } from "../live.ts";
 import type { Camera, Cluster } from "../types.ts";
 import { cameraConfig, suggestName } from "./form.ts";
+import { Check, SettingsFields } from "./SettingsDialog.tsx";
 import type { Audience } from "./ShareDialog.tsx";
 
 const sources = [
@@ -76,7 +77,11 @@ export function AddCameraDialog({ cameras, clusters, onAwaitsVideo, onClose }: P
           </select>
         </Field>
       )}
-      <Settings />
+      <Check name="privacy" label="Privacy mode: blur faces from the start" on={false} />
+      <details>
+        <summary>Sound and analysis</summary>
+        <SettingsFields />
+      </details>
     </FormDialog>
   );
 }
@@ -104,30 +109,5 @@ function PullFields() {
         </Field>
       </div>
     </>
-  );
-}
-
-function Settings() {
-  return (
-    <details>
-      <summary>Analysis settings</summary>
-      <div class="pair">
-        <Field label="Mode" hint="Scanning every frame takes several times the work.">
-          <select name="mode">
-            <option value="video">Video: scan and track</option>
-            <option value="static">Static: scan every frame</option>
-          </select>
-        </Field>
-        <Field label="Smallest face, %" hint="Of the picture’s shorter side. Lower it for crowds.">
-          <input name="min_face_percent" type="number" step="any" placeholder="Automatic" />
-        </Field>
-        <Field label="Look-ahead, seconds" hint="0 gives results sooner, for more work.">
-          <input name="lookahead" type="number" step="any" placeholder="0.5" />
-        </Field>
-        <Field label="Longest delay, seconds" hint="How far viewers may fall behind for slow nodes.">
-          <input name="max_delay" type="number" step="any" placeholder="5" />
-        </Field>
-      </div>
-    </details>
   );
 }

@@ -1,14 +1,17 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { Badge, Banner, IconButton } from "../../shared/controls.tsx";
 import { route } from "../../shared/request.ts";
 import { Screen } from "../../shared/Screen.tsx";
-import { count, sentence } from "../../shared/text.ts";
+import { count, rate, sentence } from "../../shared/text.ts";
 import { useAction } from "../../shared/useAction.ts";
 import { ConfirmButton } from "../Dialog.tsx";
 import { Figure } from "../Figure.tsx";
 import { onThisOrigin } from "../links.ts";
 import { change, useHistory } from "../live.ts";
 import type { Camera } from "../types.ts";
+import { PrivacyDialog } from "./PrivacyDialog.tsx";
+import { SettingsDialog } from "./SettingsDialog.tsx";
 import type { Audience } from "./ShareDialog.tsx";
 import { TopologyDiagram } from "./TopologyDiagram.tsx";
 import { cameraVerdict } from "./verdict.ts";
@@ -21,6 +24,7 @@ interface Props {
 
 export function CameraCard({ camera, clusterName, onShare }: Props) {
   const pausing = useAction();
+  const [dialog, setDialog] = useState<"privacy" | "settings">();
   const path = route`cameras/${camera.name}`;
   return (
     <article class="card camera" aria-label={camera.name}>
@@ -30,6 +34,8 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
           <div class="titled">
             <h2>{camera.name}</h2>
             <IconButton icon="share" label="Share" disabled={!camera.viewer_url} onClick={() => onShare("viewer")} />
+            <IconButton icon="shield" label="Privacy mode" onClick={() => setDialog("privacy")} />
+            <IconButton icon="settings" label="Settings" onClick={() => setDialog("settings")} />
             <IconButton
               icon={camera.paused ? "play" : "pause"}
               label={camera.paused ? "Resume analysis" : "Pause analysis"}
@@ -46,6 +52,7 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
           </div>
           <p class="row muted small">
             <Badge {...cameraVerdict(camera)} />
+            {camera.privacy && <Badge word="Faces blurred" tone="good" />}
             {facts(camera, clusterName).join(" · ")}
           </p>
         </header>
@@ -53,6 +60,7 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
         {camera.state === "live" && (
           <>
             <Banner tone="warn" message={camera.error} />
+            {camera.privacy && !camera.trusted.enough && <Banner tone="warn" message={camera.trusted.summary} />}
             <Figures camera={camera} />
             <TopologyDiagram topology={camera.topology} />
           </>
@@ -64,6 +72,8 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
           </p>
         )}
       </div>
+      {dialog === "privacy" && <PrivacyDialog camera={camera} onClose={() => setDialog(undefined)} />}
+      {dialog === "settings" && <SettingsDialog camera={camera} onClose={() => setDialog(undefined)} />}
     </article>
   );
 }
@@ -75,6 +85,9 @@ function facts(camera: Camera, clusterName: string | undefined): string[] {
     live && camera.width && `${camera.width}×${camera.height}`,
     live && camera.codec?.toUpperCase().replace(/^H(?=\d)/, "H."),
     live && count(camera.viewers, "viewer"),
+    camera.low_rate_viewers > 0 && `${camera.low_rate_viewers} at the low rate`,
+    camera.outgoing_mbps > 0 && `${rate(camera.outgoing_mbps)} Mbit/s out`,
+    camera.sound && (live && !camera.sound_arriving ? "no sound is arriving" : "sound on"),
     !live && camera.paused && "analysis paused",
     camera.frames_skipped > 0 && `${count(camera.frames_skipped, "frame")} skipped`,
   ].filter((fact) => typeof fact === "string");

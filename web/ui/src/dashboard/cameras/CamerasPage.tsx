@@ -1,13 +1,16 @@
 import { useState } from "preact/hooks";
 import { Icon } from "../../shared/Icon.tsx";
-import type { Camera, Cluster } from "../types.ts";
+import { rate } from "../../shared/text.ts";
+import type { Camera, Cluster, Status } from "../types.ts";
 import { AddCameraDialog } from "./AddCameraDialog.tsx";
 import { CameraCard } from "./CameraCard.tsx";
+import { NoticePage } from "./NoticePage.tsx";
 import { type Audience, ShareDialog } from "./ShareDialog.tsx";
 
-export function CamerasPage({ cameras, clusters }: { cameras: Camera[]; clusters: Cluster[] }) {
+export function CamerasPage({ status, cameras, clusters }: { status: Status; cameras: Camera[]; clusters: Cluster[] }) {
   const [adding, setAdding] = useState(false);
   const [sharing, setSharing] = useState<{ name: string; audience: Audience }>();
+  const [noticeOpen, setNoticeOpen] = useState(false);
   const shared = cameras.find(({ name }) => name === sharing?.name);
   const live = cameras.filter(({ state }) => state === "live").length;
 
@@ -17,6 +20,7 @@ export function CamerasPage({ cameras, clusters }: { cameras: Camera[]; clusters
     </button>
   );
 
+  if (noticeOpen) return <NoticePage cameras={cameras} onClose={() => setNoticeOpen(false)} />;
   return (
     <>
       {cameras.length === 0 ? (
@@ -31,9 +35,14 @@ export function CamerasPage({ cameras, clusters }: { cameras: Camera[]; clusters
           <header class="row">
             <h1>Cameras</h1>
             <span class="muted subtitle">
-              {live} of {cameras.length} live
+              {live} of {cameras.length} live · {rate(status.outgoing_mbps)} of {rate(status.budget_mbps)} Mbit/s to viewers
             </span>
-            <span class="push">{addButton}</span>
+            <span class="row push">
+              <button type="button" class="button" onClick={() => setNoticeOpen(true)}>
+                <Icon name="print" /> Notice
+              </button>
+              {addButton}
+            </span>
           </header>
           <div class="cameras">
             {cameras.map((camera) => (

@@ -9,32 +9,37 @@ import type { Camera } from "../types.ts";
 import { cameraVerdict } from "./verdict.ts";
 
 /** Whom a link is for. */
-export type Audience = "viewer" | "device" | "encoder";
+export type Audience = "viewer" | "player" | "device" | "encoder";
 
 const tabs: [Audience, string][] = [
   ["viewer", "Viewers"],
-  ["device", "Phone or laptop"],
+  ["player", "OBS or VLC"],
+  ["device", "Phone"],
   ["encoder", "Encoder"],
 ];
 
 // Only loopback is served by plain HTTP, and there a sender needs no certificate.
 const onLoopback = location.protocol === "http:";
 
+function keyOf(audience: Audience) {
+  return audience === "viewer" || audience === "player" ? "viewer" : "publish";
+}
+
 export function ShareDialog({ camera, first, onClose }: { camera: Camera; first: Audience; onClose: () => void }) {
   const [audience, setAudience] = useState(first);
-  const key = audience === "viewer" ? "viewer" : "publish";
-  const page = { viewer: camera.viewer_url, device: camera.camera_page_url, encoder: undefined }[audience];
+  const key = keyOf(audience);
+  const page = { viewer: camera.viewer_url, device: camera.camera_page_url, player: undefined, encoder: undefined }[audience];
   return (
     <Dialog title={camera.name} aside={<Badge {...cameraVerdict(camera)} />} onClose={onClose}>
-      {camera.source === "push" && (
-        <div class="segments">
-          {tabs.map(([tab, label]) => (
+      <div class="segments">
+        {tabs
+          .filter(([tab]) => camera.source === "push" || keyOf(tab) === "viewer")
+          .map(([tab, label]) => (
             <button key={tab} type="button" aria-pressed={tab === audience} onClick={() => setAudience(tab)}>
               {label}
             </button>
           ))}
-        </div>
-      )}
+      </div>
       {audience === "viewer" && <p>Anyone with this link can watch this camera, and do nothing else.</p>}
       {audience === "device" && (
         <p>
@@ -54,9 +59,20 @@ export function ShareDialog({ camera, first, onClose }: { camera: Camera; first:
           <Copyable text={page} what="the link" />
         </>
       )}
+      {audience === "player" && (
+        <>
+          <p>
+            These have {camera.privacy ? "the blur" : "the boxes"} burned in, and cost the appliance an encoder while in use. Each
+            holds the viewer key.
+          </p>
+          <Address label="RTSP, for OBS, VLC and screens" url={camera.rendered_rtsp_url} />
+          <Address label="WHEP" url={camera.rendered_whep_url} />
+          <Address label="JPEG snapshot" url={camera.snapshot_url} />
+        </>
+      )}
       {audience === "encoder" && (
         <>
-          <p>Send H.264 without B-frames, with a keyframe every second or two. Each address holds the publish key.</p>
+          <p>Send a keyframe every second or two. H.264 without B-frames costs the least to show. Each address holds the publish key.</p>
           <Address label="RTSP, for FFmpeg and hardware encoders" url={camera.rtsp_publish_url} />
           {camera.whip_url?.startsWith("https:") && (
             <Address label="WHIP, for a sender that trusts this appliance’s certificate" url={camera.whip_url} />

@@ -8,12 +8,16 @@ function sent(fields: Record<string, string>): unknown {
   return JSON.parse(JSON.stringify(cameraConfig(form)));
 }
 
+const unticked = { privacy: false, attributes: false, sound: false };
+
 test("blank settings are left to the appliance", () => {
-  assert.deepEqual(sent({ name: " Door ", url: "", password: "", lookahead: "", max_delay: " " }), { name: "Door" });
+  assert.deepEqual(sent({ name: " Door ", url: "", password: "", lookahead: "", max_delay: " " }), { ...unticked, name: "Door" });
 });
 
 test("a look-ahead of zero is sent, a percentage becomes a share, and a password keeps its spaces", () => {
-  assert.deepEqual(sent({ lookahead: "0", min_face_percent: "2.5", password: " p@ss " }), {
+  assert.deepEqual(sent({ lookahead: "0", min_face_percent: "2.5", password: " p@ss ", privacy: "on" }), {
+    ...unticked,
+    privacy: true,
     lookahead: 0,
     min_face: 0.025,
     password: " p@ss ",

@@ -1,0 +1,45 @@
+import type { Camera } from "../types.ts";
+
+type Facts = Pick<Camera, "name" | "privacy" | "attributes" | "sound">;
+
+/** What attendees are told, from the cameras' present settings. */
+export function noticeFor(cameras: Facts[]): { heading: string; sentences: string[] }[] {
+  /** A sentence, if any camera fits, that names them unless all do. */
+  const about = (fits: (camera: Facts) => boolean, sentence: string) => {
+    const names = cameras.filter(fits).map(({ name }) => name);
+    if (names.length === 0) return [];
+    return [names.length === cameras.length ? `${sentence}.` : `${sentence} (${names.join(", ")}).`];
+  };
+  const isPrivate = ({ privacy }: Facts) => privacy;
+  const isClear = ({ privacy }: Facts) => !privacy;
+  return [
+    {
+      heading: "What is analysed",
+      sentences: [
+        "Software finds faces in the video and follows them while they are in view.",
+        ...about(({ attributes }) => attributes, "It also estimates head direction, gaze, smiles and blinks"),
+        "It does not recognise or identify anyone.",
+      ],
+    },
+    {
+      heading: "What is shown",
+      sentences: [
+        ...about(isPrivate, "Faces are blurred before anyone sees the video, though a face can be missed and clothes still show"),
+        ...about(isClear, "Faces can be seen on screens, and by anyone who has been given a viewing link"),
+        ...about(({ sound }) => sound, "Sound is passed on to viewers, and is not analysed"),
+        ...(cameras.some(({ sound }) => sound) ? [] : ["No sound is passed on."]),
+      ],
+    },
+    {
+      heading: "Who handles the video",
+      sentences: [
+        ...about(isPrivate, "Only devices that the organiser trusts get the video unblurred"),
+        ...about(isClear, "Phones and laptops that are lent to the event may analyse it, and their owners could see it"),
+      ],
+    },
+    {
+      heading: "What is kept",
+      sentences: ["This system records nothing. Video and results are held in memory briefly, and then discarded."],
+    },
+  ];
+}

@@ -1,0 +1,59 @@
+import { type Caption, Captions } from "./captions.ts";
+import { type Path, Unfit } from "./path.ts";
+import { Refused, Session } from "./session.ts";
+
+/** Long enough to fall back from UDP to TCP, and short because another path is waiting. */
+const connectMs = 4000;
+/** A decoder that has had this many pictures and given none back is not going to. */
+const hopeless = 60;
+
+/** Plays by WHEP, with each picture's caption from a data channel. */
+export const playByWebRtc: Path = async (url, sink, signal) => {
+  if (!globalThis.RTCPeerConnection) throw new Unfit();
+  const { video } = sink;
+  const session = new Session(url, signal);
+  const captions = new Captions();
+  // A caption that comes after its picture is of no use, so none may hold up the next.
+  const channel = session.peer.createDataChannel("captions", { ordered: false, maxPacketLifeTime: 500 });
+  channel.addEventListener("message", ({ data }) => {
+    const caption = JSON.parse(data) as Caption & { rtp: number };
+    captions.add(caption.rtp, caption);
+  });
+  const receive = (kind: string) => session.peer.addTransceiver(kind, { direction: "recvonly" }).receiver;
+  const receiver = receive("video");
+  video.srcObject = new MediaStream([receiver.track]);
+  sink.speaker.playTrack(receive("audio").track);
+
+  let nextFrame = 0;
+  const awaitFrame = () => {
+    nextFrame = video.requestVideoFrameCallback((_, { rtpTimestamp }) => {
+      awaitFrame();
+      // Where a frame does not say its timestamp, the receiver's latest is the nearest that there is.
+      const timestamp = rtpTimestamp ?? receiver.getSynchronizationSources()[0]?.rtpTimestamp;
+      sink.show({ image: video, width: video.videoWidth, height: video.videoHeight }, captions.at(timestamp));
+    });
+  };
+  awaitFrame();
+
+  let soundPackets = 0;
+  const review = (entry: RTCInboundRtpStreamStats) => {
+    if (entry.type !== "inbound-rtp") return;
+    if (entry.framesDecoded === 0 && (entry.framesReceived ?? 0) > hopeless && !document.hidden) throw new Unfit();
+    if (entry.kind !== "audio" || (entry.packetsReceived ?? 0) === soundPackets) return;
+    soundPackets = entry.packetsReceived ?? 0;
+    sink.heard();
+  };
+  try {
+    await session.open();
+    return await session.watch((stats) => {
+      sink.connected();
+      for (const entry of stats.values()) review(entry);
+    }, connectMs);
+  } catch (error) {
+    throw error instanceof Refused && !error.forKey ? new Unfit() : error;
+  } finally {
+    session.close();
+    video.cancelVideoFrameCallback(nextFrame);
+    video.srcObject = null;
+  }
+};
