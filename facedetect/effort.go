@@ -19,11 +19,13 @@ type effort struct {
 	doubtShare float32
 	// sizeTolerance is the share of minFace under which a face is ignored.
 	sizeTolerance float32
+	// shownShare is how much of a face must be within the picture for it to be reported.
+	shownShare float32
 }
 
 var (
-	usual   = effort{gap: 500 * time.Millisecond, reach: 0.67, startScore: 0.52, keepScore: 0.4, doubtShare: 0.34, sizeTolerance: 0.8}
-	sparse  = effort{gap: 1000 * time.Millisecond, reach: 0.67, startScore: 0.52, keepScore: 0.4, doubtShare: 0.34, sizeTolerance: 0.8}
+	usual   = effort{gap: 500 * time.Millisecond, reach: 0.67, startScore: 0.52, keepScore: 0.4, doubtShare: 0.34, sizeTolerance: 0.8, shownShare: 0.55}
+	sparse  = effort{gap: 1000 * time.Millisecond, reach: 0.67, startScore: 0.52, keepScore: 0.4, doubtShare: 0.34, sizeTolerance: 0.8, shownShare: 0.55}
 	careful = effort{gap: 200 * time.Millisecond, startScore: 0.4, keepScore: 0.3, sizeTolerance: 0.5}
 )
 

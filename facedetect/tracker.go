@@ -84,9 +84,10 @@ func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, c
 func (t *tracker) release(bounds Box) []Face {
 	faces := []Face{}
 	for _, tr := range t.tracks {
-		box := tr.path[0].within(bounds).rounded()
+		whole := tr.path[0]
+		box := whole.within(bounds).rounded()
 		tr.path = tr.path[1:]
-		if box.area() == 0 || slices.ContainsFunc(faces, func(f Face) bool { return f.Box.sameFace(box) }) {
+		if box.area() <= whole.area()*t.effort.shownShare || slices.ContainsFunc(faces, func(f Face) bool { return f.Box.sameFace(box) }) {
 			continue
 		}
 		if tr.number == 0 {
