@@ -35,6 +35,9 @@ func (b Box) within(bounds Box) Box {
 // inPicture reports whether enough of the box lies within a picture's bounds to be seen as a face.
 func (b Box) inPicture(bounds Box) bool { return b.within(bounds).area() > b.area()/3 }
 
+// isInside reports whether the box lies within bounds, but for rounding.
+func (b Box) isInside(bounds Box) bool { return b.within(bounds).area() >= 0.99*b.area() }
+
 // sameFace reports whether two boxes overlap too much to be two faces.
 func (b Box) sameFace(other Box) bool {
 	return b.IoU(other) > 0.3 || b.within(other).area() > 0.7*min(b.area(), other.area())

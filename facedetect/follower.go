@@ -6,7 +6,7 @@ const (
 	// momentum is the share of its last move that a face is expected to repeat.
 	momentum = 0.7
 	// lostMismatch is the difference, as a share of the patch's contrast, from which a match is no longer the face.
-	lostMismatch = 0.9
+	lostMismatch = 1.2
 )
 
 // follower carries a box from one frame to the next by the look of the luma under it.

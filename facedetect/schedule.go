@@ -7,10 +7,13 @@ const (
 	maxHeld = 16
 	// usualInterval stands in for the time between frames where timestamps do not tell it.
 	usualInterval = time.Second / 30
-	// longestInterval is the most time between two frames that is not a pause.
+	// longestInterval is the most time between two frames for which a scan after it still serves those before.
 	longestInterval = 250 * time.Millisecond
-	// busyChange is the mean change of luma in a second from which a scene is scanned sooner.
-	busyChange = 30
+
+	// A scene is calm under calmChange and busy over busyChange, in levels of luma a second.
+	calmChange, busyChange = 12, 30
+	// The paces say how many times as often as usual a scene is scanned.
+	calmPace, busyPace, wildPace = 0.5, 1.5, 2.5
 )
 
 // schedule decides which frames of a GOP are scanned, and how long a result may wait. It is a pure
@@ -20,34 +23,42 @@ type schedule struct {
 
 	// now is the time of the latest frame, and interval the time since the one before.
 	now, interval time.Duration
-	busy          bool
+	pace          float32
 	// since is the time of the shot's last scan or, until scanned, of its first frame.
 	since   time.Duration
 	scanned bool
 }
 
-// advance moves on to the next frame. change is how much it differs from the one before.
-func (s *schedule) advance(interval time.Duration, change float32) {
+// advance moves on to the next frame. change is how much it differs from the one before, and
+// upsets is how many faces have lately come, gone or been lost.
+func (s *schedule) advance(interval time.Duration, change float32, upsets int) {
 	if interval <= 0 {
 		interval = usualInterval
 	}
 	s.interval = min(interval, time.Second)
 	s.now += s.interval
 	// The difference between two frames grows about as the root of the time between them.
-	s.busy = change > busyChange*sqrt(float32(s.interval.Seconds()))
+	s.pace = min(max(pace(change/sqrt(float32(s.interval.Seconds())), upsets), s.effort.slowest), s.effort.fastest)
+}
+
+func pace(change float32, upsets int) float32 {
+	switch {
+	case upsets > 1:
+		return wildPace
+	case upsets > 0 || change > busyChange:
+		return busyPace
+	case change < calmChange:
+		return calmPace
+	}
+	return 1
 }
 
 // startShot makes the latest frame the first of a shot.
-func (s *schedule) startShot() { s.since, s.scanned, s.busy = s.now, false, false }
+func (s *schedule) startShot() { s.since, s.scanned, s.pace = s.now, false, 1 }
 
 func (s *schedule) noteScan() { s.since, s.scanned = s.now, true }
 
-func (s *schedule) gap() time.Duration {
-	if s.busy {
-		return s.effort.gap * 2 / 3
-	}
-	return s.effort.gap
-}
+func (s *schedule) gap() time.Duration { return time.Duration(float64(s.effort.gap) / float64(s.pace)) }
 
 // wantsScan reports whether to scan the latest frame. A scan serves the frames on both sides of it,
 // so a shot's first comes half a gap in, or as late as the lookahead allows. A GOP of one second
@@ -55,7 +66,7 @@ func (s *schedule) gap() time.Duration {
 func (s *schedule) wantsScan(held int) bool {
 	elapsed := s.now - s.since + s.interval*2/5 // Timestamps are rounded.
 	if s.scanned {
-		return elapsed >= s.gap()
+		return elapsed >= s.gap() || s.effort.watertight && s.mustRelease(s.since+s.interval, held)
 	}
 	return elapsed >= (s.gap()-s.interval)/2 || s.mustRelease(s.since, held)
 }
@@ -65,8 +76,8 @@ func (s *schedule) wantsLastScan() bool {
 	return !s.scanned || float32(s.now-s.since) > float32(s.gap())*s.effort.reach
 }
 
-// isPause reports whether an interval is too long for a scan after it to serve the frames before it.
-func isPause(interval time.Duration) bool { return interval > longestInterval }
+// stride is the number of frames from one check of a trail to the next.
+func (s *schedule) stride() int { return max(int((s.effort.stride+s.interval/2)/s.interval), 1) }
 
 // mustRelease reports whether the oldest frame held, of the given time, cannot wait for another.
 func (s *schedule) mustRelease(oldest time.Duration, held int) bool {

@@ -49,12 +49,12 @@ func (s *Sequence) Add(frame *codec.Frame) ([]Result, error) {
 
 	pic := upright(frame)
 	cut := s.cuts.isCut(&pic)
-	if cut || isPause(interval) {
+	if cut || interval > longestInterval {
 		if err := s.settle(); err != nil {
 			return nil, err
 		}
 	}
-	s.schedule.advance(interval, s.cuts.change)
+	s.schedule.advance(interval, s.cuts.change, s.tracker.upsets)
 	if cut {
 		s.schedule.startShot()
 		s.tracker.cut()
@@ -92,8 +92,19 @@ func (s *Sequence) Close() {
 
 // settle finishes the held frames without the help of any later one.
 func (s *Sequence) settle() error {
-	if len(s.held) > 0 && s.schedule.wantsLastScan() {
+	if len(s.held) == 0 {
+		return nil
+	}
+	if s.schedule.wantsLastScan() {
 		return s.scan()
+	}
+	return s.finish(s.tracker.looseEnds())
+}
+
+// finish walks the trails, and releases every frame held.
+func (s *Sequence) finish(trails []*trail) error {
+	if err := s.detector.walk(trails, s.held, s.schedule.stride(), s.effort.benefit); err != nil {
+		return err
 	}
 	s.release(len(s.held))
 	return nil
@@ -112,10 +123,8 @@ func (s *Sequence) scan() error {
 	if err := s.detector.doubleCheck(pic, found); err != nil {
 		return err
 	}
-	s.tracker.revise(s.held, found, owners, minHeight*s.effort.sizeTolerance)
 	s.schedule.noteScan()
-	s.release(len(s.held))
-	return nil
+	return s.finish(s.tracker.revise(s.held, found, owners, minHeight*s.effort.sizeTolerance))
 }
 
 // release makes results of the oldest frames held.

@@ -78,6 +78,5 @@ func pixels(level []tile) int {
 
 // cuts reports whether a box reaches an edge of the tile that is not also the picture's.
 func (t tile) cuts(box, bounds Box) bool {
-	visible := box.scaled(1.1).within(bounds)
-	return visible.within(t.region).area() < 0.99*visible.area()
+	return !box.scaled(1.1).within(bounds).isInside(t.region)
 }

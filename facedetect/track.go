@@ -1,6 +1,12 @@
 package facedetect
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
+
+// firmScore is the score from which a face is taken on trust near a shot's ends.
+const firmScore = 0.7
 
 // track is one face over time.
 type track struct {
@@ -12,9 +18,14 @@ type track struct {
 	path []Box
 	// unseen counts the frames since the face was lost. It is zero while the face is followed.
 	unseen int
+	// missed says that the last scan did not find the face.
+	missed bool
 }
 
 var absent Box
+
+// newTrack is the track of a face that has not been seen in any of the frames held.
+func newTrack(held int) *track { return &track{path: make([]Box, held), unseen: held, missed: true} }
 
 // follow extends the path into the next frame.
 func (t *track) follow(pic *picture) {
@@ -31,11 +42,17 @@ func (t *track) follow(pic *picture) {
 func (t *track) confirm(face detection, held []heldFrame, gap int) {
 	if t.unseen == 0 {
 		t.spreadDrift(face.box, gap)
-	} else {
-		t.traceBack(face.box, held)
+	} else if first := t.traceBack(face.box, held); !t.missed {
+		t.bridge(first)
 	}
-	t.score, t.unseen = face.score, 0
+	t.score, t.unseen, t.missed = face.score, 0, false
 	t.place(&held[len(held)-1].picture, face.box)
+}
+
+// miss notes that the scan of the last held frame lacks the face.
+func (t *track) miss() {
+	t.path[len(t.path)-1] = absent
+	t.unseen, t.missed = max(t.unseen, 1), true
 }
 
 // spreadDrift assumes that the follower strayed, and the face changed size, at a steady rate.
@@ -47,27 +64,42 @@ func (t *track) spreadDrift(truth Box, gap int) {
 }
 
 // traceBack follows a face backwards from the last frame, through the frames where the path lacks it.
-func (t *track) traceBack(box Box, held []heldFrame) {
+// It returns the index of the earliest that it reached.
+func (t *track) traceBack(box Box, held []heldFrame) (first int) {
 	last := len(held) - 1
 	t.path[last], t.dx, t.dy = box, 0, 0
 	var back follower
 	back.place(&held[last].picture, box)
-	for i := last - 1; i >= 0 && t.path[i] == absent && back.step(&held[i].picture); i-- {
-		t.path[i] = back.box
-		if i == last-1 {
+	for first = last; first > 0 && t.path[first-1] == absent && back.step(&held[first-1].picture); first-- {
+		t.path[first-1] = back.box
+		if first == last {
 			t.dx, t.dy = -back.dx, -back.dy
 		}
 	}
+	return first
 }
 
-// doubt cuts short a path that was followed all the way to a scan that did not see the face: from
-// its end if that is the last scan, and from its start if it is the one before. A follower holds on
-// to a head that has turned away, so the face went, or came, somewhere in between.
-func (t *track) doubt(fromEnd bool, gap int, share float32) {
-	frames := int(float32(gap) * share)
-	if fromEnd {
-		clear(t.path[max(len(t.path)-1-frames, 0):])
-	} else if !slices.Contains(t.path, absent) {
-		clear(t.path[:max(len(t.path)-gap+frames, 0)])
+// bridge draws a straight path from where the face was lost to the frame of index found.
+func (t *track) bridge(found int) {
+	lost := len(t.path) - 1 - t.unseen
+	for i := max(lost+1, 0); i < found; i++ {
+		t.path[i] = t.box.shifted(t.box, t.path[found], float32(i-lost)/float32(found-lost))
 	}
+}
+
+// recent reports whether the face was found by the last scan, and followed up to the frames held.
+func (t *track) recent() bool { return !t.missed && t.unseen <= len(t.path) }
+
+// firm reports whether the face is so clear, and was followed so well, that it needs no checks.
+func (t *track) firm() bool { return t.score >= firmScore && !slices.Contains(t.path, absent) }
+
+// opening is the trail before a face that the scan of the last held frame was the first to find.
+func (t *track) opening() *trail {
+	last := len(t.path) - 1
+	return &trail{path: t.path, box: t.path[last], at: last, direction: -1}
+}
+
+// closing is the trail from the last scan that found the face to the held frame of index end.
+func (t *track) closing(end int) *trail {
+	return &trail{path: t.path, box: cmp.Or(t.path[0], t.box), at: -1, direction: 1, end: end}
 }

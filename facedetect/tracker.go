@@ -17,6 +17,8 @@ type tracker struct {
 	sinceScan int
 	scanned   bool
 	numbered  int
+	// upsets counts the faces that came or went at the last scan, and those lost since.
+	upsets int
 }
 
 // cut forgets every face. Their numbers are not used again.
@@ -27,6 +29,9 @@ func (t *tracker) follow(pic *picture) {
 	t.sinceScan++
 	for _, tr := range t.tracks {
 		tr.follow(pic)
+		if surroundings := tr.box.scaled(1.5); tr.unseen == 1 && surroundings.isInside(pic.bounds()) {
+			t.upsets++ // At an edge the face has simply left.
+		}
 	}
 }
 
@@ -46,38 +51,61 @@ func (t *tracker) claim(found []detection) ([]detection, []*track) {
 	return found, owners
 }
 
-// revise brings the tracks into line with the faces claimed in the last of the held frames.
-// A face needs a higher score to start being followed than to go on.
-func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, cutoff float32) {
+// revise brings the tracks into line with the faces claimed in the last of the held frames, and
+// returns the trails of those that came or went. Faces lower than cutoff are ignored.
+func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, cutoff float32) (trails []*trail) {
 	var confirmed []*track
+	t.upsets = 0
 	for i, face := range found {
-		tr, needed := owners[i], t.effort.startScore
-		if tr != nil && tr.unseen == 0 {
-			needed = t.effort.keepScore
-		}
+		tr := owners[i]
 		duplicate := slices.ContainsFunc(confirmed, func(other *track) bool { return other.box.sameFace(face.box) })
-		if face.score < needed || face.box[3] < cutoff || duplicate || len(confirmed) == maxFaces {
+		if face.score < t.neededScore(tr) || face.box[3] < cutoff || duplicate || len(confirmed) == maxFaces {
 			continue
 		}
 		if tr == nil {
-			tr = &track{path: make([]Box, len(held)), unseen: len(held)}
+			tr = newTrack(len(held))
 		}
-		arrived := t.scanned && tr.unseen >= len(held)
+		isNew := tr.missed
 		tr.confirm(face, held, t.sinceScan)
-		if arrived {
-			tr.doubt(false, t.sinceScan, t.effort.doubtShare)
-		}
 		confirmed = append(confirmed, tr)
+		if isNew && t.scanned {
+			t.upsets++
+		}
+		if isNew && (t.scanned || !tr.firm()) {
+			trails = append(trails, tr.opening())
+		}
 	}
 
 	missed := slices.DeleteFunc(t.tracks, func(tr *track) bool { return slices.Contains(confirmed, tr) })
 	for _, tr := range missed {
-		if tr.unseen == 0 {
-			tr.doubt(true, t.sinceScan, t.effort.doubtShare)
-			tr.unseen = 1
+		if tr.recent() {
+			trails = append(trails, tr.closing(len(held)-2))
 		}
+		if tr.unseen == 0 {
+			t.upsets++
+		}
+		tr.miss()
 	}
 	t.tracks, t.sinceScan, t.scanned = append(confirmed, missed...), 0, true
+	return trails
+}
+
+// neededScore is higher for a face to start being followed than to go on.
+func (t *tracker) neededScore(owner *track) float32 {
+	if owner == nil || owner.missed {
+		return t.effort.startScore
+	}
+	return t.effort.keepScore
+}
+
+// looseEnds are the trails of a shot that ends without another scan.
+func (t *tracker) looseEnds() (trails []*trail) {
+	for _, tr := range t.tracks {
+		if tr.recent() && !tr.firm() {
+			trails = append(trails, tr.closing(len(tr.path)-1))
+		}
+	}
+	return trails
 }
 
 // release gives the faces of the oldest frame held, by number, and drops that frame from every path.
