@@ -1,6 +1,7 @@
 package ffmpeg
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ var (
 	errNoVideo    = errors.New("the file has no video")
 	errNotMedia   = errors.New("not a video or photo that can be read: it is damaged, a playlist or another kind of file")
 	errNeedsSeek  = errors.New("this video cannot be read from a pipe: give its path instead")
+	errNoIndex    = errors.New("the video is cut short before its index, which an MP4 has last, so none of its frames can be read")
 	errIsFolder   = errors.New("this is a folder: give a video file")
 	safeExtension = regexp.MustCompile(`^\.[[:alnum:]]+$`)
 	jpegStart     = []byte{0xff, 0xd8}
@@ -80,39 +82,52 @@ func openContainer(path string) (*container, error) {
 
 // openDemuxer opens a file, and reads none of its packets.
 func openDemuxer(path string) (*container, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, errors.Unwrap(err) // The caller names the path.
-		}
-		defer func() { _ = file.Close() }() // FFmpeg keeps a duplicate of the descriptor.
-	}
-	info, err := file.Stat()
+	file, seekable, err := openFile(path)
 	if err != nil {
-		return nil, errors.Unwrap(err)
+		return nil, err
 	}
-	if info.IsDir() {
-		return nil, errIsFolder
-	}
+	defer func() { _ = file.Close() }() // FFmpeg keeps a duplicate of the descriptor.
 	descriptor := options(map[string]string{"fd": strconv.Itoa(int(file.Fd()))})
 	defer descriptor.Free()
 	input, err := astiav.OpenIOContext("fd:", astiav.NewIOContextFlags(astiav.IOContextFlagRead), nil, descriptor)
 	if err != nil {
 		return nil, err
 	}
-	c := &container{input: input, demuxer: astiav.AllocFormatContext(), packet: astiav.AllocPacket(), seekable: info.Mode().IsRegular()}
+	c := &container{input: input, demuxer: astiav.AllocFormatContext(), packet: astiav.AllocPacket(), seekable: seekable}
 	// FFmpeg sees only the extension, which helps it to tell formats apart, and may open nothing itself.
 	name := "input" + safeExtension.FindString(filepath.Ext(path))
 	sealed := options(map[string]string{"protocol_whitelist": "none"})
 	defer sealed.Free()
+	if !seekable {
+		must(sealed.Set("frame_size", "4096", 0)) // FFmpeg would ask a pipe for the size of the photo in it.
+	}
 	c.demuxer.SetPb(c.input)
 	if c.demuxer.OpenInput(name, nil, sealed) != nil {
 		c.close()
+		if hasIndexLast(bufio.NewReaderSize(io.NewSectionReader(file, 0, maxHead), maxHead)) {
+			return nil, errNoIndex
+		}
 		return nil, errNotMedia
 	}
 	c.formatName = c.demuxer.InputFormat().Name()
 	return c, nil
+}
+
+// openFile's errors leave it to the caller to name the path.
+func openFile(path string) (file *os.File, seekable bool, err error) {
+	if path == "-" {
+		file = os.Stdin
+	} else if file, err = os.Open(path); err != nil {
+		return nil, false, errors.Unwrap(err)
+	}
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		return file, true, nil
+	}
+	if err == nil && info.IsDir() {
+		return nil, false, errors.Join(errIsFolder, file.Close())
+	}
+	return fromPipe(file)
 }
 
 func (c *container) findVideo() error {

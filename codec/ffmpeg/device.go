@@ -26,7 +26,9 @@ var (
 )
 
 // Software is FFmpeg's own decoders.
-func Software() hardware.Software { return hardware.Software{Fast: NewDecoder, Exact: NewViewingDecoder} }
+func Software() hardware.Software {
+	return hardware.Software{Fast: NewDecoder, Exact: NewViewingDecoder}
+}
 
 // device lasts as long as the process.
 type device struct {

@@ -1,6 +1,7 @@
 package ffmpeg
 
 import (
+	"io"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -164,7 +165,7 @@ func TestRefusals(t *testing.T) {
 		beside("drawing.svg", `<?xml version="1.0"?>`+"\n<svg width='9' height='9'></svg>"):             errNotMedia,
 		beside("list.ffconcat", "ffconcat version 1.0\nfile clip.ts\n"):                                 errNotMedia,
 		beside("list.m3u8", playlist(clip)):                                                             errNotMedia,
-		writeFile(t, "no-index.mp4", mp4[:len(mp4)/2]):                                                  errNotMedia,
+		writeFile(t, "no-index.mp4", mp4[:len(mp4)/2]):                                                  errNoIndex,
 		render(t, "tone.wav", tone):                                                                     errNoVideo,
 		render(t, "tone.ts", tone):                                                                      errNoVideo,
 		render(t, "song.flac", tone+"-i "+cover+" -map 0 -map 1 -c:v copy -disposition:v attached_pic"): errNoVideo,
@@ -250,12 +251,36 @@ func pipeToStdin(t *testing.T, path string) {
 }
 
 func TestStandardInput(t *testing.T) {
-	for name, flags := range map[string]string{"clip.mkv": "", "clip.h264": "", "clip.mp4": "-movflags +faststart"} {
-		path := render(t, name, pattern+x264+flags)
-		pipeToStdin(t, path)
-		require.Equal(t, mustReadUnits(t, path), mustReadUnits(t, "-"), name)
+	const photo = "-frames:v 1 -s 320x192"
+	temporary := t.TempDir()
+	for name, flags := range map[string]string{
+		"clip.mkv": x264, "clip.h264": x264, "index-first.mp4": x264 + "-movflags +faststart", "index-last.mp4": x264 + "-qp 0",
+		"photo.jpg": photo, "photo.png": photo, "photo.webp": photo, "photo.bmp": photo, "photo.tiff": photo,
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := render(t, name, pattern+flags)
+			t.Setenv("TMPDIR", temporary)
+			pipeToStdin(t, path)
+			require.Equal(t, decodeGOPs(t, mustReadUnits(t, path)), decodeGOPs(t, mustReadUnits(t, "-")))
+		})
 	}
-	pipeToStdin(t, render(t, "index-last.mp4", pattern+x264+"-qp 0"))
-	_, err := Open("-")
-	require.ErrorIs(t, err, errNeedsSeek)
+	left, err := os.ReadDir(temporary)
+	require.NoError(t, err)
+	require.Empty(t, left)
+}
+
+func TestAPipeIsReadAsItComes(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	defer writer.Close() //nolint:errcheck // The test is over.
+	data := readFile(t, render(t, "live.mp4", pattern+x264+"-movflags frag_keyframe+empty_moov"))
+	go writer.Write(data) //nolint:errcheck // The reader stops early.
+	file, seekable, err := fromPipe(reader)
+	require.NoError(t, err)
+	defer file.Close() //nolint:errcheck // It was only read.
+	require.False(t, seekable)
+	got := make([]byte, len(data))
+	_, err = io.ReadFull(file, got)
+	require.NoError(t, err)
+	require.Equal(t, data, got)
 }
