@@ -50,9 +50,12 @@ func TestAnOrganiserUsesTheDashboard(t *testing.T) {
 	dashboard.press("Use fewer nodes")
 	dashboard.waitForText("Free")
 	require.Equal(t, api.Size(1), a.cluster().Size)
-	dashboard.press("Use all")
+	dashboard.press("Auto")
+	waitFor(t, "the size to be auto", func() bool { return a.cluster().Size == api.AutoSize })
+	dashboard.waitUntil(`document.querySelector("[aria-pressed=true]").textContent === "Auto"`)
+	dashboard.press("All")
+	waitFor(t, "the size to be all", func() bool { return a.cluster().Size == api.AllNodes })
 	dashboard.waitForText("on 2 nodes")
-	require.Equal(t, api.AllNodes, a.cluster().Size)
 
 	// The session outlives the appliance, and the page recovers untouched.
 	a.kill()
@@ -95,7 +98,11 @@ func TestAnOrganiserRunsTheCluster(t *testing.T) {
 	dashboard.pressOn("appliance", "Pause")
 	dashboard.waitForCard("appliance", "Paused")
 	results.waitForNode("guest")
-	dashboard.waitForCard("guest", a.node("guest").Decoder, a.node("guest").Reason)
+	for _, shown := range []string{a.node("guest").Decoder, a.node("appliance").Reason} {
+		require.NotEmpty(t, shown)
+		dashboard.waitForText(shown)
+	}
+	dashboard.waitForText("Full service")
 	dashboard.waitUntil(`[...document.querySelectorAll(".lanes div")].some((lane) => lane.firstChild.textContent === "guest" && lane.querySelector("rect"))`)
 	dashboard.waitUntil(`document.querySelector(".chart canvas") && document.querySelector(".by-size progress")?.value > 0`)
 

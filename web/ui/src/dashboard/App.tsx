@@ -4,11 +4,21 @@ import { request } from "../shared/request.ts";
 import { useAction } from "../shared/useAction.ts";
 import { CamerasPage } from "./cameras/CamerasPage.tsx";
 import { ClusterPage } from "./cluster/ClusterPage.tsx";
+import { OverloadBanners } from "./cluster/Load.tsx";
 import { PosterPage } from "./cluster/PosterPage.tsx";
 import { awaitingApproval } from "./cluster/summaries.ts";
-import { camerasLink, clusterLink, posterLink } from "./links.ts";
+import { JobsPage } from "./jobs/JobsPage.tsx";
+import { useUploads } from "./jobs/useUploads.ts";
+import { camerasLink, clusterLink, jobsLink, posterLink } from "./links.ts";
 import { useLive } from "./live.ts";
 import type { Camera, Cluster, Status } from "./types.ts";
+
+const sections = { Cameras: camerasLink, Cluster: clusterLink("default"), Jobs: jobsLink };
+
+function sectionOf(fragment: string): keyof typeof sections {
+  if (fragment === jobsLink) return "Jobs";
+  return fragment.startsWith(clusterLink("")) ? "Cluster" : "Cameras";
+}
 
 function useFragment(): string {
   const [fragment, setFragment] = useState(location.hash);
@@ -31,30 +41,30 @@ export function App() {
   const clusters = useLive<Cluster[]>("clusters");
   const leaving = useAction();
   const fragment = useFragment();
-  const onClusterPage = fragment.startsWith(clusterLink(""));
+  const uploads = useUploads();
+  const section = sectionOf(fragment);
   const error = status.error ?? cameras.error ?? clusters.error;
   const waiting = awaitingApproval(clusters.data ?? []);
 
   useEffect(() => {
-    document.title = `${onClusterPage ? "Cluster" : "Cameras"} · Mobile Storm`;
-  }, [onClusterPage]);
+    document.title = `${section} · Mobile Storm`;
+  }, [section]);
 
   return (
     <>
       <header class="masthead">
         <Brand />
         <nav aria-label="Pages">
-          <a href={camerasLink} aria-current={onClusterPage ? undefined : "page"}>
-            Cameras
-          </a>
-          <a href={clusterLink("default")} aria-current={onClusterPage ? "page" : undefined}>
-            Cluster
-            {waiting > 0 && (
-              <span class="tally" title="Nodes that wait for approval">
-                {waiting}
-              </span>
-            )}
-          </a>
+          {Object.entries(sections).map(([name, link]) => (
+            <a key={name} href={link} aria-current={name === section ? "page" : undefined}>
+              {name}
+              {name === "Cluster" && waiting > 0 && (
+                <span class="tally" title="Nodes that wait for approval">
+                  {waiting}
+                </span>
+              )}
+            </a>
+          ))}
         </nav>
         <IconButton icon="exit" label="Sign out" onClick={() => leaving.run(signOut)} />
       </header>
@@ -65,7 +75,12 @@ export function App() {
         ))}
         {status.data && cameras.data && clusters.data && (
           <div class={error ? "stack outdated" : "stack"}>
-            <Page fragment={fragment} status={status.data} cameras={cameras.data} clusters={clusters.data} />
+            <OverloadBanners clusters={clusters.data} />
+            {section === "Jobs" ? (
+              <JobsPage clusters={clusters.data} uploads={uploads} />
+            ) : (
+              <Page fragment={fragment} status={status.data} cameras={cameras.data} clusters={clusters.data} />
+            )}
           </div>
         )}
       </main>
@@ -78,7 +93,7 @@ function Page(props: { fragment: string; status: Status; cameras: Camera[]; clus
   const linked = (link: (id: string) => string) => clusters.find(({ id }) => link(id) === fragment);
   const advertised = linked(posterLink);
   if (advertised) return <PosterPage cluster={advertised} />;
-  if (fragment.startsWith(clusterLink(""))) {
+  if (sectionOf(fragment) === "Cluster") {
     return <ClusterPage status={status} clusters={clusters} cluster={linked(clusterLink)} />;
   }
   return <CamerasPage status={status} cameras={cameras} clusters={clusters} />;

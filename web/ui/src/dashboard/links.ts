@@ -1,4 +1,5 @@
 export const camerasLink = "#/";
+export const jobsLink = "#/jobs";
 
 export function clusterLink(id: string): string {
   return `#/clusters/${encodeURIComponent(id)}`;

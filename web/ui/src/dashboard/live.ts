@@ -4,9 +4,16 @@ import { Refusal, request } from "../shared/request.ts";
 const intervalMs = 1000;
 const reloaders = new Set<() => Promise<void>>();
 
+interface Live<T> {
+  data?: T | undefined;
+  /** When the data came. */
+  readAt?: string;
+  error?: string;
+}
+
 /** Keeps a reply of the API fresh. When the appliance stops answering, the last reply stays, with an error. */
-export function useLive<T>(path: string): { data?: T | undefined; error?: string } {
-  const [state, setState] = useState<{ path: string; data?: T | undefined; error?: string }>({ path });
+export function useLive<T>(path: string): Live<T> {
+  const [state, setState] = useState<Live<T> & { path: string }>({ path });
   useEffect(() => {
     let timer: number | undefined;
     let latest = 0;
@@ -15,7 +22,7 @@ export function useLive<T>(path: string): { data?: T | undefined; error?: string
       const turn = ++latest;
       const outcome = await request<T>("GET", path).catch((refusal: Refusal) => refusal);
       if (turn !== latest) return;
-      if (!(outcome instanceof Refusal)) setState({ path, data: outcome });
+      if (!(outcome instanceof Refusal)) setState({ path, data: outcome, readAt: new Date().toISOString() });
       else if (outcome.code === "unauthorized") return location.replace(`/signin${location.hash}`);
       else setState((last) => ({ ...(last.path === path && last), path, error: outcome.message }));
       timer = setTimeout(reload, intervalMs);
@@ -34,8 +41,13 @@ export function useLive<T>(path: string): { data?: T | undefined; error?: string
 /** Makes a change, and resolves once the page has read its effect. */
 export async function change<T = void>(method: string, path: string, body?: object): Promise<T> {
   const reply = await request<T>(method, path, body);
-  await Promise.all([...reloaders].map((reload) => reload()));
+  await refresh();
   return reply;
+}
+
+/** Reads everything that the page shows again, now. */
+export async function refresh(): Promise<void> {
+  await Promise.all([...reloaders].map((reload) => reload()));
 }
 
 const historyLength = 60;

@@ -60,7 +60,7 @@ export interface Topology {
   edges: { from: string; to: string; grouping: string; rate: number }[];
 }
 
-export type Size = number | "all";
+export type Size = number | "all" | "auto";
 
 export interface Cluster {
   id: string;
@@ -70,6 +70,15 @@ export interface Cluster {
   join_url: string;
   fps: number;
   nodes: Node[];
+  load: Load;
+}
+
+export interface Load {
+  percent: number;
+  state: "ok" | "lean" | "shedding";
+  nodes_needed: number;
+  advice: string;
+  cameras: { name: string; shed_percent: number }[];
 }
 
 export interface Node {
@@ -121,6 +130,7 @@ export interface Gop {
   number: number;
   frames: number;
   node: string;
+  node_id: string;
   attempts: number;
 }
 
@@ -143,4 +153,31 @@ export interface PhoneTest {
   protocol: string;
   unfit: string;
   advice: string[];
+}
+
+export interface Job {
+  id: string;
+  name: string;
+  cluster: string;
+  state: "running" | "done" | "failed" | "cancelled";
+  error?: string;
+  waiting?: string;
+  frames: number;
+  frames_done: number;
+  submitted: string;
+  deadline?: string;
+  predicted_finish?: string;
+  finished?: string;
+  shares: { node: string; frames: number }[];
+  summary?: JobSummary;
+}
+
+export interface JobSummary {
+  seconds: number;
+  frames: number;
+  frames_with_faces: number;
+  mean_faces: number;
+  peak_faces: number;
+  peak_time: number;
+  tracks: number;
 }

@@ -1,5 +1,6 @@
 import "../styles/base.css";
 import { useEffect, useState } from "preact/hooks";
+import { whyUnsupported } from "../node/support.ts";
 import { Banner, Brand } from "../shared/controls.tsx";
 import { mountWithSecret } from "../shared/mount.ts";
 import { exchange } from "../shared/request.ts";
@@ -7,10 +8,6 @@ import { Steps } from "../shared/Steps.tsx";
 import { useAction } from "../shared/useAction.ts";
 
 const connectMs = 15_000;
-
-async function whyUnfit(): Promise<string> {
-  return "VideoDecoder" in window ? "" : "This browser cannot decode video for a page.";
-}
 
 /** Tells the appliance that this phone is here, and connects to it as a node, a camera or a viewer would. */
 async function connect(unfit: string): Promise<void> {
@@ -40,7 +37,7 @@ function Check() {
   const { error, run } = useAction();
   useEffect(() => {
     run(async () => {
-      const reason = await whyUnfit();
+      const reason = (await whyUnsupported()) ?? "";
       setUnfit(reason);
       await connect(reason);
       setConnected(true);

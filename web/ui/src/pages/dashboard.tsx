@@ -4,6 +4,7 @@ import "../styles/screen.css";
 import "../styles/dashboard.css";
 import "../styles/cameras.css";
 import "../styles/cluster.css";
+import "../styles/jobs.css";
 import "../styles/poster.css";
 import { render } from "preact";
 import { App } from "../dashboard/App.tsx";

@@ -5,6 +5,7 @@ const paths = {
   check: "m4 12 5 5L20 6",
   close: "M6 6l12 12M18 6 6 18",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  download: "M12 3v12M7 10l5 5 5-5M4 20h16",
   exit: "M10 4H4v16h6M15 7l5 5-5 5M20 12H9",
   expand: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5",
   file: "M6 3h8l5 5v13H6zM11 12v5l4-2.5z",
@@ -26,6 +27,7 @@ const paths = {
   smile: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M8.5 14a4 4 0 0 0 7 0M9 9.5v.1M15 9.5v.1",
   sound: "M3 9v6h4l5 4V5L7 9zM15.5 9a4 4 0 0 1 0 6M18 6a8 8 0 0 1 0 12",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  upload: "M12 16V4M7 9l5-5 5 5M4 20h16",
 };
 
 export type IconName = keyof typeof paths;

@@ -1,4 +1,5 @@
 import { Badge } from "../../shared/controls.tsx";
+import { Readings } from "../Readings.tsx";
 import type { Status } from "../types.ts";
 
 export function Appliances({ status }: { status: Status }) {
@@ -19,20 +20,13 @@ export function Appliances({ status }: { status: Status }) {
           {leader ? <Badge word="Leads as Nimbus" tone="good" /> : <Badge word="Follows" tone="idle" />}
         </div>
       ))}
-      <dl class="readings">
-        <div>
-          <dt>Store</dt>
-          <dd>{status.store === "zookeeper" ? "ZooKeeper" : "Embedded"}</dd>
-        </div>
-        <div>
-          <dt>Detector</dt>
-          <dd>{status.detector}</dd>
-        </div>
-        <div>
-          <dt>Version</dt>
-          <dd>{status.version}</dd>
-        </div>
-      </dl>
+      <Readings
+        readings={[
+          ["Store", status.store === "zookeeper" ? "ZooKeeper" : "Embedded"],
+          ["Detector", status.detector],
+          ["Version", status.version],
+        ]}
+      />
     </section>
   );
 }

@@ -10,6 +10,7 @@ import type { Activity, Cluster, Status } from "../types.ts";
 import { Appliances } from "./Appliances.tsx";
 import { GopLanes } from "./GopLanes.tsx";
 import { Invitation } from "./Invitation.tsx";
+import { LoadGauge } from "./Load.tsx";
 import { Log } from "./Log.tsx";
 import { NodeCard } from "./NodeCard.tsx";
 import { SizeControl } from "./SizeControl.tsx";
@@ -66,6 +67,7 @@ function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
             </p>
             <SizeControl cluster={cluster} />
           </header>
+          <LoadGauge load={cluster.load} />
           <Throughput samples={activity.samples} />
         </section>
         <Invitation cluster={cluster} />

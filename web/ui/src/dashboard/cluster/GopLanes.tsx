@@ -1,5 +1,6 @@
 import { count } from "../../shared/text.ts";
 import type { Gop, Node } from "../types.ts";
+import { lanesOf } from "./summaries.ts";
 
 const columns = 60;
 
@@ -11,9 +12,7 @@ function outcome({ node, attempts }: Gop): string {
 /** A lane for each node and a column for each GOP, so that it reads without telling colours apart. */
 export function GopLanes({ gops, nodes }: { gops: Gop[]; nodes: Node[] }) {
   const recent = gops.slice(-columns).toReversed();
-  const busy = nodes.filter(({ state }) => state === "busy").map(({ name }) => name);
-  // The lane with no name holds the skipped ones.
-  const lanes = [...new Set([...busy, ...recent.map(({ node }) => node)])].toSorted((a, b) => a.localeCompare(b));
+  const lanes = lanesOf(recent, nodes);
   return (
     <section class="card stack padded">
       <header class="row">
@@ -30,12 +29,12 @@ export function GopLanes({ gops, nodes }: { gops: Gop[]; nodes: Node[] }) {
         </p>
       ) : (
         <dl class="lanes">
-          {lanes.map((lane) => (
+          {lanes.map(([lane, name]) => (
             <div key={lane}>
-              <dt>{lane || "Nobody"}</dt>
+              <dt>{name || "Nobody"}</dt>
               <dd>
                 <Lane node={lane} newestFirst={recent} />
-                {count(recent.filter(({ node }) => node === lane).length, "GOP")}
+                {count(recent.filter(({ node_id }) => node_id === lane).length, "GOP")}
               </dd>
             </div>
           ))}
@@ -50,7 +49,7 @@ function Lane({ node, newestFirst }: { node: string; newestFirst: Gop[] }) {
     <svg viewBox={`0 0 ${columns} 1`} preserveAspectRatio="none" aria-hidden="true">
       {newestFirst.map(
         (gop, age) =>
-          gop.node === node && (
+          gop.node_id === node && (
             <rect
               key={`${gop.number} ${gop.camera}`}
               class={outcome(gop)}

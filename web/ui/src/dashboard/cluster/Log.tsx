@@ -1,4 +1,5 @@
 import { Badge, type Verdict } from "../../shared/controls.tsx";
+import { clock } from "../../shared/text.ts";
 import type { LogEvent } from "../types.ts";
 
 const verdicts: Record<LogEvent["kind"], Verdict> = {
@@ -12,8 +13,6 @@ const verdicts: Record<LogEvent["kind"], Verdict> = {
   failure: { word: "Failure", tone: "bad" },
 };
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-
 export function Log({ events }: { events: LogEvent[] }) {
   return (
     <section class="card stack padded">
@@ -25,7 +24,7 @@ export function Log({ events }: { events: LogEvent[] }) {
           {events.toReversed().map(({ time, kind, message }) => (
             <li key={time + message}>
               <time class="muted" dateTime={time}>
-                {clock.format(new Date(time))}
+                {clock(time)}
               </time>
               <Badge {...verdicts[kind]} />
               <span>{message}</span>

@@ -3,6 +3,7 @@ import { Icon } from "../../shared/Icon.tsx";
 import { count, rate, sentence } from "../../shared/text.ts";
 import { Figure } from "../Figure.tsx";
 import { useHistory } from "../live.ts";
+import { Readings } from "../Readings.tsx";
 import type { Node } from "../types.ts";
 import { NodeControls } from "./NodeControls.tsx";
 import { tasksByCamera } from "./summaries.ts";
@@ -64,17 +65,7 @@ function Health({ node }: { node: Node }) {
           values={history.map((past) => past.fps)}
         />
       </dl>
-      <dl class="readings">
-        {readings.map(
-          ([label, value]) =>
-            value && (
-              <div key={label}>
-                <dt>{label}</dt>
-                <dd>{value}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <Readings readings={readings} />
       {node.tasks.length > 0 && (
         <ul class="tasks small" aria-label="Tasks">
           {tasksByCamera(node.tasks).map(({ camera, components }) => (

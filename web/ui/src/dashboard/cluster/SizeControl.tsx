@@ -5,14 +5,20 @@ import { useAction } from "../../shared/useAction.ts";
 import { change } from "../live.ts";
 import type { Cluster, Size } from "../types.ts";
 
+const modes: { label: string; hint: string; to?: Size }[] = [
+  { label: "All", hint: "Give work to every node", to: "all" },
+  { label: "Auto", hint: "Use the fewest nodes that keep up, and spare batteries", to: "auto" },
+  { label: "Fixed", hint: "Use a set number of nodes" },
+];
+
 export function SizeControl({ cluster }: { cluster: Cluster }) {
   // Quick presses count from the size last asked for, and are sent in order.
   const [asked, setAsked] = useState<Size>();
   const sendingRef = useRef<Promise<unknown>>(Promise.resolve());
   const { error, run } = useAction();
   const size = asked ?? cluster.size;
-  const present = cluster.nodes.filter(({ state }) => state !== "lost").length;
-  const number = size === "all" ? present : size;
+  const busy = cluster.nodes.filter(({ state }) => state === "busy").length;
+  const number = typeof size === "number" ? size : busy;
 
   function resize(to: Size) {
     setAsked(to);
@@ -26,16 +32,26 @@ export function SizeControl({ cluster }: { cluster: Cluster }) {
 
   return (
     <>
-      <fieldset class="row push" aria-label="Size">
+      <fieldset class="row size-control" aria-label="Nodes to use">
         <span class="muted small">Nodes to use</span>
+        <span class="segments">
+          {modes.map(({ label, hint, to }) => (
+            <button
+              key={label}
+              type="button"
+              title={hint}
+              aria-pressed={to ? size === to : typeof size === "number"}
+              onClick={() => resize(to ?? Math.max(number, 1))}
+            >
+              {label}
+            </button>
+          ))}
+        </span>
         <span class="stepper">
           <IconButton icon="minus" label="Use fewer nodes" disabled={number <= 1} onClick={() => resize(number - 1)} />
-          <output>{size === "all" ? "All" : size}</output>
+          <output>{number}</output>
           <IconButton icon="plus" label="Use more nodes" disabled={size === "all"} onClick={() => resize(number + 1)} />
         </span>
-        <button type="button" class="button" onClick={() => resize(size === "all" ? Math.max(present, 1) : "all")}>
-          {size === "all" ? "Set a limit" : "Use all"}
-        </button>
       </fieldset>
       <Banner message={error} />
     </>

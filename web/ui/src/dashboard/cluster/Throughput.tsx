@@ -4,7 +4,7 @@ import { count, rate } from "../../shared/text.ts";
 import type { Sample } from "../types.ts";
 import { fpsBySize } from "./summaries.ts";
 
-const height = 260;
+const height = 210;
 
 /** Frame rate and size over time, and then the one against the other. */
 export function Throughput({ samples }: { samples: Sample[] }) {

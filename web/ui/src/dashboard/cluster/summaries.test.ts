@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fpsBySize, tasksByCamera } from "./summaries.ts";
+import { fpsBySize, lanesOf, tasksByCamera } from "./summaries.ts";
 
 const run = (size: number, input_fps: number, rates: number[]) =>
   rates.map((fps) => ({ time: "", size, input_fps, fps }));
@@ -30,5 +30,21 @@ test("tasks are counted by camera, whatever it is called", () => {
   assert.deepEqual(tasksByCamera(tasks), [
     { camera: "__proto__", components: "Decoder ×2, FaceDetector" },
     { camera: "door", components: "Decoder" },
+  ]);
+});
+
+test("nodes of one name have a lane each", () => {
+  const gops = [
+    { node: "Phone", node_id: "b" },
+    { node: "", node_id: "" },
+  ];
+  const lanes = lanesOf(gops, [
+    { id: "a", name: "Phone", state: "busy" },
+    { id: "c", name: "Spare", state: "free" },
+  ]);
+  assert.deepEqual(lanes, [
+    ["", ""],
+    ["a", "Phone"],
+    ["b", "Phone"],
   ]);
 });

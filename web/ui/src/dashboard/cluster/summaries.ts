@@ -1,4 +1,4 @@
-import type { Cluster, Sample, Task } from "../types.ts";
+import type { Cluster, Gop, Node, Sample, Task } from "../types.ts";
 
 /** Rates are averages, so this many seconds after a change still show what came before it. */
 const settlingSeconds = 3;
@@ -35,4 +35,11 @@ export function tasksByCamera(tasks: Task[]): { camera: string; components: stri
 /** How many nodes are there and wait for the operator. */
 export function awaitingApproval(clusters: Cluster[]): number {
   return clusters.flatMap(({ nodes }) => nodes).filter(({ approved, state }) => !approved && state !== "lost").length;
+}
+
+/** The id and name of each node that is busy or had one of the GOPs. Skipped GOPs have the lane with neither. */
+export function lanesOf(gops: Pick<Gop, "node" | "node_id">[], nodes: Pick<Node, "id" | "name" | "state">[]) {
+  const names = new Map(gops.map(({ node, node_id }) => [node_id, node]));
+  for (const { id, name } of nodes.filter(({ state }) => state === "busy")) names.set(id, name);
+  return [...names].toSorted(([idA, a], [idB, b]) => a.localeCompare(b) || idA.localeCompare(idB));
 }
