@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/makiuchi-d/gozxing"
 	"github.com/makiuchi-d/gozxing/qrcode"
 	"github.com/stretchr/testify/require"
@@ -27,18 +28,37 @@ func (a *appliance) openDashboard(b *browser) *tab {
 	return dashboard
 }
 
+// activate works a control by keyboard. A click would miss if a banner came or went at that moment.
+func (t *tab) activate(xpath string) {
+	t.tb.Helper()
+	t.waitUntil(`(() => {
+		const control = document.evaluate(` + strconv.Quote(xpath) + `, document).iterateNext();
+		control?.focus();
+		return control && document.activeElement === control;
+	})()`)
+	perform(t, chromedp.KeyEvent(kb.Enter))
+}
+
+func buttonNamed(name string) string {
+	return "//button[normalize-space()=" + strconv.Quote(name) + " or @aria-label=" + strconv.Quote(name) + "]"
+}
+
+// use presses the first button with this name.
+func (t *tab) use(button string) {
+	t.tb.Helper()
+	t.activate(buttonNamed(button))
+}
+
+// useOn presses a button of the card with this name.
+func (t *tab) useOn(card, button string) {
+	t.tb.Helper()
+	t.activate("//article[@aria-label=" + strconv.Quote(card) + "]" + buttonNamed(button))
+}
+
 // visit follows the link whose text starts with this.
 func (t *tab) visit(text string) {
 	t.tb.Helper()
-	perform(t, chromedp.Click(chromedp.Search("//a[starts-with(normalize-space(), "+strconv.Quote(text)+")]")))
-}
-
-// pressOn presses a button of the card with this name.
-func (t *tab) pressOn(card, button string) {
-	t.tb.Helper()
-	name := strconv.Quote(button)
-	perform(t, chromedp.Click(chromedp.Search(
-		"//article[@aria-label="+strconv.Quote(card)+"]//button[normalize-space()="+name+" or @aria-label="+name+"]")))
+	t.activate("//a[starts-with(normalize-space(), " + strconv.Quote(text) + ")]")
 }
 
 // waitForCard waits for the card with this name to show each text.

@@ -42,7 +42,7 @@ func TestAnOrganiserAnalysesARecording(t *testing.T) {
 	dashboard.confirm()
 	dashboard.waitForCard("notes.txt", "Not accepted")
 	require.NotContains(t, evaluate[string](dashboard, "document.body.innerText"), "not answering", "the appliance's own reason is shown")
-	dashboard.pressOn("notes.txt", "Dismiss")
+	dashboard.useOn("notes.txt", "Dismiss")
 
 	dashboard.choose(filepath.Join(dir, spare))
 	dashboard.press("Only on trusted nodes")
@@ -58,11 +58,11 @@ func TestAnOrganiserAnalysesARecording(t *testing.T) {
 	require.Equal(t, hall.Frames(), strings.Count(lines, "\n"))
 
 	dashboard.waitForCard(spare, "Waiting")
-	dashboard.pressOn(spare, "Stop job")
+	dashboard.useOn(spare, "Stop job")
 	dashboard.confirm()
 	dashboard.waitForCard(spare, "Cancelled")
 	for _, name := range []string{talk, spare} {
-		dashboard.pressOn(name, "Delete")
+		dashboard.useOn(name, "Delete")
 		dashboard.confirm()
 	}
 	dashboard.waitForText("No jobs yet")

@@ -47,13 +47,13 @@ func TestAnOrganiserUsesTheDashboard(t *testing.T) {
 	dashboard.visit("Cluster")
 	requireNameIsText("article h3")
 	dashboard.waitForText("on 2 nodes")
-	dashboard.press("Use fewer nodes")
+	dashboard.use("Use fewer nodes")
 	dashboard.waitForText("Free")
 	require.Equal(t, api.Size(1), a.cluster().Size)
-	dashboard.press("Auto")
+	dashboard.use("Auto")
 	waitFor(t, "the size to be auto", func() bool { return a.cluster().Size == api.AutoSize })
 	dashboard.waitUntil(`document.querySelector("[aria-pressed=true]").textContent === "Auto"`)
-	dashboard.press("All")
+	dashboard.use("All")
 	waitFor(t, "the size to be all", func() bool { return a.cluster().Size == api.AllNodes })
 	dashboard.waitForText("on 2 nodes")
 
@@ -80,12 +80,12 @@ func TestAnOrganiserRunsTheCluster(t *testing.T) {
 	dashboard.waitForCard("appliance", "Busy", "Appliance", "Decoder, FaceDetector", "of a possible", "CPU", "Round trip")
 
 	revoked := a.cluster().JoinURL
-	dashboard.press("Renew join link")
+	dashboard.use("Renew join link")
 	dashboard.confirm()
 	require.NotEqual(t, revoked, a.cluster().JoinURL)
 	dashboard.waitForJoinCode(a.cluster().JoinURL)
 
-	dashboard.press("New nodes need approval")
+	dashboard.use("New nodes need approval")
 	waitFor(t, "approval to be required", func() bool { return a.cluster().RequireApproval })
 	guest := startNode(t, a.cluster().JoinURL, "guest")
 	dashboard.waitForCard("guest", "Needs approval", "Native")
@@ -93,43 +93,44 @@ func TestAnOrganiserRunsTheCluster(t *testing.T) {
 	results.more(2 * hall.FPS)
 	require.NotContains(t, nodesOf(results.all()), "guest")
 
-	dashboard.pressOn("guest", "Approve")
+	dashboard.useOn("guest", "Approve")
 	dashboard.waitForCard("guest", "Busy")
-	dashboard.pressOn("appliance", "Pause")
+	dashboard.useOn("appliance", "Pause")
 	dashboard.waitForCard("appliance", "Paused")
 	results.waitForNode("guest")
 	for _, shown := range []string{a.node("guest").Decoder, a.node("appliance").Reason} {
 		require.NotEmpty(t, shown)
 		dashboard.waitForText(shown)
 	}
-	dashboard.waitForText("Full service")
-	dashboard.waitUntil(`[...document.querySelectorAll(".lanes div")].some((lane) => lane.firstChild.textContent === "guest" && lane.querySelector("rect"))`)
+	dashboard.waitUntil(`document.querySelector(".gauge progress").value > 0`)
+	lanesWithGOPs := `[...document.querySelectorAll(".lanes div:has(rect) dt")].map((name) => name.textContent)`
+	dashboard.waitUntil(`["appliance", "guest"].every((name) => ` + lanesWithGOPs + `.includes(name))`)
 	dashboard.waitUntil(`document.querySelector(".chart canvas") && document.querySelector(".by-size progress")?.value > 0`)
 
-	// By keyboard: Pause became Resume in place, and kept the focus.
+	// Pause became Resume in place, and kept the focus.
 	perform(dashboard, chromedp.KeyEvent(kb.Enter))
 	dashboard.waitForCard("appliance", "Busy")
 
-	dashboard.pressOn("guest", "Trusted")
+	dashboard.useOn("guest", "Trusted")
 	dashboard.waitForText("clear video")
 	require.False(t, a.node("guest").Trusted, "trust is asked about first")
 	dashboard.confirm()
 	require.True(t, a.node("guest").Trusted)
-	dashboard.pressOn("guest", "Trusted")
+	dashboard.useOn("guest", "Trusted")
 	waitFor(t, "trust to end", func() bool { return !a.node("guest").Trusted })
 
 	guest.kill()
 	dashboard.waitForCard("guest", "Lost")
 	dashboard.waitForText("guest joined")
 	dashboard.waitForText("guest was lost")
-	dashboard.pressOn("guest", "Remove node")
+	dashboard.useOn("guest", "Remove node")
 	dashboard.confirm()
 	require.Len(t, a.cluster().Nodes, 1)
 
-	dashboard.press("New cluster")
+	dashboard.use("New cluster")
 	dashboard.submit("name", "Side room")
 	dashboard.waitForText("This cluster has no nodes")
-	dashboard.press("Delete cluster")
+	dashboard.use("Delete cluster")
 	dashboard.confirm()
 	dashboard.waitForCard("appliance", "Busy")
 }

@@ -21,9 +21,9 @@ export function LoadGauge({ load }: { load: Load }) {
         <ul aria-label="What is given up">
           {load.cameras.map(({ name, shed_percent }) => (
             <li key={name}>
-              <bdi>{name}</bdi>{" "}
+              <bdi>{name}</bdi>:{" "}
               <span class="muted">
-                is scanned less often{shed_percent > 0 && `, and ${shed_percent}% of its video is not analysed`}
+                fewer scans{shed_percent > 0 && `, ${shed_percent}% of its video not analysed`}
               </span>
             </li>
           ))}

@@ -19,6 +19,7 @@ function jobVerdict({ state, waiting, error }: Job): Verdict {
 
 export function JobCard({ job, now, clusterName }: { job: Job; now: string; clusterName: string | undefined }) {
   const { deadline, predicted_finish: predicted, finished } = job;
+  const took = finished && duration(Math.ceil(secondsBetween(job.submitted, finished)));
   const standing = againstDeadline(job, now);
   return (
     <article class="card stack padded job" aria-label={job.name}>
@@ -31,7 +32,8 @@ export function JobCard({ job, now, clusterName }: { job: Job; now: string; clus
         <div class="stack tight">
           <p class="headline">
             <b>{percent(job.frames_done, job.frames)}</b> of {job.frames.toLocaleString()} frames
-            {predicted && `, about ${duration(secondsBetween(now, predicted))} to go`}
+            {predicted && ", "}
+            {predicted && <span>about {duration(secondsBetween(now, predicted))} to go</span>}
           </p>
           <progress max={job.frames} value={job.frames_done} aria-label="Progress" />
         </div>
@@ -42,7 +44,7 @@ export function JobCard({ job, now, clusterName }: { job: Job; now: string; clus
           ["Cluster", clusterName],
           ["Started", clock(job.submitted)],
           ["Predicted finish", predicted && clock(predicted)],
-          [job.state === "done" ? "Took" : "Stopped after", finished && duration(secondsBetween(job.submitted, finished))],
+          [job.state === "done" ? "Took" : "Stopped after", took],
           ["Deadline", deadline && <>{clock(deadline)} {standing && <Badge {...standing} />}</>],
         ]}
       />
@@ -80,7 +82,7 @@ function Shares({ job: { shares } }: { job: Job }) {
           <dt>{node}</dt>
           <dd>
             <progress max={total} value={frames} aria-hidden="true" />
-            {percent(frames, total)}
+            {Math.round((100 * frames) / total)}%
           </dd>
         </div>
       ))}

@@ -26,7 +26,7 @@ export function JobsPage({ clusters, uploads }: { clusters: Cluster[]; uploads: 
         <section class="card empty">
           <Icon name="file" />
           <h1>No jobs yet</h1>
-          <p class="muted">Drop a recording here, and the nodes share it out. Live cameras keep their place in front.</p>
+          <p class="muted">Drop a recording here, and the nodes find its faces. Live cameras still come first.</p>
           {addButton}
         </section>
       ) : (
