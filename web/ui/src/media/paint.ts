@@ -1,3 +1,4 @@
+import { type Attributes, attributesOf, drawLikeness, Narrator, poseInWords, traceGaze } from "./attributes.ts";
 import type { Caption, Face, Result } from "./captions.ts";
 
 export interface Size {
@@ -13,6 +14,16 @@ export interface Rect extends Size {
 export interface Picture extends Size {
   image: CanvasImageSource;
 }
+
+/** A face as it is drawn. */
+interface Mark {
+  track: number;
+  colour: string;
+  box: Rect;
+  attributes: Attributes | undefined;
+}
+
+const narrators = new WeakMap<CanvasRenderingContext2D, Narrator>();
 
 /** Bright enough for dark text, and unlike skin. A track keeps its colour. */
 const colours = ["#3dfc9a", "#38d5ff", "#ffe14d", "#ff8ae2", "#b6a4ff", "#b4f53c"];
@@ -33,6 +44,7 @@ export function paint(
   orientation: Pick<Caption, "mirror" | "quarter_turns">,
   result: Result | undefined,
   density: number,
+  options: { attributes?: boolean } = {},
 ): void {
   const turns = orientation.quarter_turns ?? 0;
   const turned = ({ width, height }: Size): Size => (turns % 2 ? { width: height, height: width } : { width, height });
@@ -52,7 +64,15 @@ export function paint(
   if (!result) return;
   // Lines grow a little with the picture, so that they suit both a thumbnail and a projector.
   const line = Math.round(Math.max(2 * density, area.height / 300));
-  for (const face of result.faces ?? []) mark(context, face, place(face, result, area), line, area);
+  const marks = (result.faces ?? []).map((face) => ({
+    track: face.track,
+    colour: colours[(face.track - 1) % colours.length] ?? ink,
+    box: place(face, result, area),
+    attributes: options.attributes ? attributesOf(face) : undefined,
+  }));
+  // Labels come last, so that no neighbour's box crosses them.
+  for (const mark of marks) outline(context, mark, line);
+  for (const mark of marks) label(context, mark, line, area);
 }
 
 /** A face's box in canvas pixels. */
@@ -67,33 +87,65 @@ export function place({ box: [x, y, width, height] }: Face, result: Size, area: 
   };
 }
 
-function mark(context: CanvasRenderingContext2D, face: Face, box: Rect, line: number, area: Rect): void {
-  const colour = colours[(face.track - 1) % colours.length] ?? ink;
+function outline(context: CanvasRenderingContext2D, { colour, box, attributes }: Mark, line: number): void {
+  const stroke = (style: string): void => {
+    context.strokeStyle = "rgb(0 0 0 / 35%)";
+    context.lineWidth = line + 2;
+    context.stroke();
+    context.strokeStyle = style;
+    context.lineWidth = line;
+    context.stroke();
+  };
   const align = (line % 2) / 2; // An odd line is sharp only on the middle of a pixel.
   context.beginPath();
   context.roundRect(box.x + align, box.y + align, box.width, box.height, Math.min(4 * line, box.width / 5));
-  context.strokeStyle = "rgb(0 0 0 / 35%)";
-  context.lineWidth = line + 2;
-  context.stroke();
-  context.strokeStyle = colour;
-  context.lineWidth = line;
-  context.stroke();
+  stroke(colour);
+  if (!attributes?.gaze || box.width < labelHeight(line)) return;
+  traceGaze(context, attributes.gaze, box.x + box.width / 2, box.y + 0.38 * box.height, 1.2 * box.height);
+  stroke("#fff");
+}
 
-  // In a crowd of small faces the numbers would hide the people.
-  const height = 9 * line;
+const labelHeight = (line: number): number => 9 * line;
+
+function label(context: CanvasRenderingContext2D, { track, colour, box, attributes }: Mark, line: number, area: Rect): void {
+  // In a crowd of small faces the labels would hide the people.
+  const height = labelHeight(line);
   if (box.width < height) return;
-  const label = String(face.track);
   context.font = `600 ${6 * line}px system-ui, sans-serif`;
-  const width = Math.ceil(context.measureText(label).width) + 5 * line;
-  const above = box.y - height - 2 * line;
-  const x = Math.max(box.x, area.x);
-  const y = above >= area.y ? above : box.y + box.height + 2 * line;
-  context.beginPath();
-  context.roundRect(x, y, width, height, 2.5 * line);
-  context.fillStyle = colour;
-  context.fill();
-  context.fillStyle = ink;
-  context.textAlign = "center";
+  context.textAlign = "left";
   context.textBaseline = "middle";
-  context.fillText(label, x + width / 2, y + height / 2 + line / 3);
+  const asManyAsFit = (words: string[]): string => {
+    const text = words.join(" · ");
+    return !text || context.measureText(text).width <= 1.5 * box.width ? text : asManyAsFit(words.slice(0, -1));
+  };
+
+  /** Draws text on a plate that stays within the picture, and returns where the plate ends. */
+  const plate = (text: string, y: number, spare: number, background: string, foreground: string): number => {
+    const width = Math.ceil(context.measureText(text).width) + 5 * line + spare;
+    const x = Math.max(Math.min(box.x, area.x + area.width - width), area.x);
+    context.beginPath();
+    context.roundRect(x, y, width, height, 2.5 * line);
+    context.fillStyle = background;
+    context.fill();
+    context.fillStyle = foreground;
+    context.fillText(text, x + 2.5 * line, y + height / 2 + line / 3);
+    return x + width;
+  };
+
+  const step = height + 2 * line;
+  const lowest = area.y + area.height - height;
+  const above = box.y - step >= area.y;
+  const top = above ? box.y - step : Math.min(box.y + box.height + 2 * line, lowest);
+  const end = plate(String(track), top, attributes ? height - line : 0, colour, ink);
+  if (!attributes) return;
+  context.strokeStyle = ink;
+  drawLikeness(context, attributes, end - height / 2 - line / 2, top + height / 2, 0.38 * height);
+
+  const narrator = narrators.get(context) ?? new Narrator();
+  narrators.set(context, narrator);
+  const notes = [narrator.words(track, attributes, performance.now()), poseInWords(attributes)].map(asManyAsFit).filter(Boolean);
+  // They go under the chin, or up into the box where the picture ends there.
+  const first = above ? box.y + box.height + 2 * line : top + step;
+  const start = first + (notes.length - 1) * step <= lowest ? first : (above ? lowest : top - step) - (notes.length - 1) * step;
+  notes.forEach((text, i) => plate(text, start + i * step, 0, "rgb(11 14 20 / 80%)", "#fff"));
 }
