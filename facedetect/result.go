@@ -41,9 +41,12 @@ type Attributes struct {
 	// Gaze is the yaw and pitch of the line of sight. It is nil while the eyes are shut or unclear.
 	Gaze *[2]float32 `json:"gaze,omitempty"`
 	// Clarity runs from 0 to 1. Under 0.5 the face is smeared or covered: its pose is rough, and Smile
-	// and EyesOpen stay near 0.5.
+	// and EyesOpen stay near 0.4 and 0.6.
 	Clarity float32 `json:"clarity"`
 }
+
+// Clear reports whether the face could be made out.
+func (a *Attributes) Clear() bool { return a.Clarity >= 0.5 }
 
 // Result is what was found in one frame.
 type Result struct {

@@ -9,7 +9,7 @@ import (
 
 const (
 	// Between these two the eyes stay as they were, so that a reading that wavers is not a run of blinks.
-	shutBelow, openFrom = 0.4, 0.7
+	shutBelow, openFrom = 0.5, 0.7
 	// longestBlink is from the last frame with open eyes to the next. Any longer and they were kept shut.
 	longestBlink = 700 * time.Millisecond
 )
@@ -35,13 +35,17 @@ func (b *Blinks) Mark(faces []facedetect.Face, pts time.Duration) {
 			continue
 		}
 		marked := *face.Attributes
+		marked.Blink = false
+		faces[i].Attributes = &marked
+		if !marked.Clear() {
+			continue
+		}
 		before, wereOpen := b.tracks[face.Track]
-		marked.Blink = marked.EyesOpen >= openFrom && before.shutSince
 		if marked.EyesOpen >= openFrom {
+			marked.Blink = before.shutSince
 			b.tracks[face.Track] = lids{lastOpen: pts}
 		} else if marked.EyesOpen < shutBelow && wereOpen {
 			b.tracks[face.Track] = lids{before.lastOpen, true}
 		}
-		faces[i].Attributes = &marked
 	}
 }

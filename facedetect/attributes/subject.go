@@ -72,7 +72,7 @@ func (s *subject) attributes(frame *codec.Frame) *facedetect.Attributes {
 		Yaw: round(yaw, 10), Pitch: round(pitch, 10), Roll: round(roll, 10),
 		Smile: round(s.smile, 100), EyesOpen: round(c.EyesOpen(frame, s.head), 100), Clarity: round(s.head.Clarity, 100),
 	}
-	if read.EyesOpen >= 0.5 && read.Clarity >= 0.5 {
+	if read.EyesOpen >= 0.5 && read.Clear() {
 		yaw, pitch := c.Gaze(frame, s.head)
 		read.Gaze = &[2]float32{round(yaw, 10), round(pitch, 10)}
 	}

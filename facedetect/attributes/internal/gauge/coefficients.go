@@ -54,16 +54,28 @@ func (c *Coefficients) Pose(h *Head) (yaw, pitch, roll float64) {
 	return min(max(c.Yaw.At(yaw), -90), 90), min(max(c.Pitch.At(pitch), -90), 90), roll
 }
 
-// Smiling is the chance that a face smiles. It tends to even odds for a face that is not clear.
-func (c *Coefficients) Smiling(frame *codec.Frame, h *Head) float64 {
-	return Chance(h.Clarity * c.Smile.Logit(h.Expression(frame)))
+// usualLogit keeps a face that cannot be made out from counting as smiling, or as having its eyes shut.
+const usualLogit = 0.5
+
+// hedged is a chance that gives way to what is usual as the face gets less clear, or turns to a
+// profile, of which the photos have next to none.
+func (h *Head) hedged(measured, usual float64) float64 {
+	const knownYaw, profileYaw = 35, 55
+	yaw, _, _ := h.Angles()
+	trust := h.Clarity * min(max((profileYaw-math.Abs(yaw))/(profileYaw-knownYaw), 0), 1)
+	return Chance(trust*measured + (1-trust)*usual)
 }
 
-// EyesOpen is the chance that a face's eyes are open, which does likewise.
+// Smiling is the chance that a face smiles.
+func (c *Coefficients) Smiling(frame *codec.Frame, h *Head) float64 {
+	return h.hedged(c.Smile.Logit(h.Expression(frame)), -usualLogit)
+}
+
+// EyesOpen is the chance that a face's eyes are open.
 func (c *Coefficients) EyesOpen(frame *codec.Frame, h *Head) float64 {
 	left, right := h.Eyes(frame)
 	share := h.rightShare()
-	return Chance(h.Clarity * ((1-share)*c.Eye.Logit(left) + share*c.Eye.Logit(right)))
+	return h.hedged((1-share)*c.Eye.Logit(left)+share*c.Eye.Logit(right), usualLogit)
 }
 
 // Gaze is the line of sight in degrees, to the picture's right and up. The head's pose says where the

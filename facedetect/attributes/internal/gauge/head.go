@@ -79,7 +79,7 @@ func (h *Head) betweenEyes() vector { return h.mean(leftEye).plus(h.mean(rightEy
 // Angles gives the mesh's pose in degrees. The head is pitched first, then yawed, then rolled about
 // the camera's axis, so that turning the picture changes the roll alone.
 func (h *Head) Angles() (yaw, pitch, roll float64) {
-	return degrees(math.Asin(h.right.z)), degrees(math.Atan2(-h.down.z, h.back.z)), degrees(cmplx.Phase(h.level()))
+	return degrees(math.Atan2(h.right.z, cmplx.Abs(h.right.flat()))), degrees(math.Atan2(-h.down.z, h.back.z)), degrees(cmplx.Phase(h.level()))
 }
 
 // Crop is the one in which this head is upright and centred.

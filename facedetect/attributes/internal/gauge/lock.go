@@ -7,8 +7,8 @@ import (
 	"github.com/mobilestorm/mobilestorm/codec"
 )
 
-// The lock sees from the brows to the upper lip.
-const lockCellsPerSpan, lockColumns, lockRows = 14, 24, 20
+// The lock sees a band across the eyes. The tip of the nose and the mouth would drag it as they move.
+const lockCellsPerSpan, lockColumns, lockRows = 18, 32, 14
 
 // Lock holds on to a head between runs of the mesh, at a small part of their cost. A detector's box
 // strays by more than an eye's height, so it aligns the face's pixels by Lucas and Kanade's method.
@@ -28,7 +28,7 @@ type lockCell struct {
 }
 
 func (h *Head) lockGrid() Grid {
-	return h.grid(h.betweenEyes().plus(h.down.times(h.span/4)), lockCellsPerSpan, lockColumns, lockRows)
+	return h.grid(h.betweenEyes().plus(h.down.times(h.span/12)), lockCellsPerSpan, lockColumns, lockRows)
 }
 
 // NewLock remembers how a head looks in a frame.
@@ -57,7 +57,7 @@ func NewLock(frame *codec.Frame, h *Head) *Lock {
 	return l
 }
 
-func inEye(spans Point) bool { return math.Abs(real(spans)) < 0.22 && math.Abs(imag(spans)) < 0.15 }
+func inEye(spans Point) bool { return math.Abs(real(spans)) < 0.15 && math.Abs(imag(spans)) < 0.1 }
 
 // Follow finds the head in the next frame, given about how far it has moved. likeness is the
 // correlation of its pixels with those that the mesh saw: it falls as the head turns or is covered.
