@@ -2,7 +2,9 @@ package facedetect
 
 // architecture is what differs between one detector and another.
 type architecture struct {
-	format  string
+	format string
+	// trim, if set, turns the published file into the one that is run.
+	trim    func(file []byte) ([]byte, error)
 	outputs []output
 	colours colours
 	// shapes are the only input sizes ever compiled. The first also holds the close-ups.
@@ -22,12 +24,15 @@ type output struct {
 	stride, depth int
 }
 
-func (a *architecture) graph(data []byte, input Shape) Graph {
-	graph := Graph{Format: a.format, Data: data, Input: input}
+func (a *architecture) graph(data []byte, input Shape) (graph Graph, err error) {
+	if a.trim != nil {
+		data, err = a.trim(data)
+	}
+	graph = Graph{Format: a.format, Data: data, Input: input}
 	for _, o := range a.outputs {
 		graph.Outputs = append(graph.Outputs, Tensor{o.name, (input.Width / o.stride) * (input.Height / o.stride) * o.depth})
 	}
-	return graph
+	return graph, err
 }
 
 // colours says how a network wants its pixels: gain times a value from 0 to 255, plus bias.

@@ -23,11 +23,12 @@ var blazeFace = architecture{
 func decodeBlazeFace(tensors [][]float32, input Shape, lowest float32) []detection {
 	var found []detection
 	columns := input.Width / blazeStride
-	for i, logit := range tensors[0] {
-		if score := 1 / (1 + exp(-logit)); score >= lowest {
+	least := logit(lowest)
+	for i, value := range tensors[0] {
+		if value >= least {
 			b := tensors[1][blazeDepth*i:]
 			x, y := (float32(i%columns)+0.5)*blazeStride+b[0], (float32(i/columns)+0.5)*blazeStride+b[1]
-			found = append(found, detection{boxAround(x, y, b[2], b[3]), score})
+			found = append(found, detection{boxAround(x, y, b[2], b[3]), sigmoid(value)})
 		}
 	}
 	return found

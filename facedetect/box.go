@@ -71,5 +71,7 @@ func round(x float32, stepsPerUnit float64) float32 {
 	return float32(math.Round(float64(x)*stepsPerUnit) / stepsPerUnit)
 }
 
-func exp(x float32) float32  { return float32(math.Exp(float64(x))) }
-func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+func exp(x float32) float32     { return float32(math.Exp(float64(x))) }
+func sigmoid(x float32) float32 { return 1 / (1 + exp(-x)) }
+func logit(p float32) float32   { return float32(math.Log(float64(p / (1 - p)))) }
+func sqrt(x float32) float32    { return float32(math.Sqrt(float64(x))) }

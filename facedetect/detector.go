@@ -39,8 +39,11 @@ func (d *Detector) Close() {
 func (d *Detector) run(shape Shape, draw func(canvas)) ([]detection, error) {
 	network, loaded := d.networks[shape]
 	if !loaded {
-		var err error
-		if network, err = d.load(d.arch.graph(d.model.Data, shape)); err != nil {
+		graph, err := d.arch.graph(d.model.Data, shape)
+		if err == nil {
+			network, err = d.load(graph)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("load %s: %w", d.model.Name, err)
 		}
 		d.networks[shape] = network

@@ -1,12 +1,20 @@
 package facedetect
 
+import (
+	"strconv"
+
+	"github.com/mobilestorm/mobilestorm/facedetect/internal/onnx"
+)
+
+// yuNetDepth is two logits and a box.
+const yuNetDepth = 6
+
+var yuNetOutputs = []output{{"faces_8", 8, yuNetDepth}, {"faces_16", 16, yuNetDepth}, {"faces_32", 32, yuNetDepth}}
+
 var yuNet = architecture{
-	format: "onnx",
-	outputs: []output{
-		{"cls_8", 8, 1}, {"obj_8", 8, 1}, {"bbox_8", 8, 4},
-		{"cls_16", 16, 1}, {"obj_16", 16, 1}, {"bbox_16", 16, 4},
-		{"cls_32", 32, 1}, {"obj_32", 32, 1}, {"bbox_32", 32, 4},
-	},
+	format:  "onnx",
+	trim:    trimYuNet,
+	outputs: yuNetOutputs,
 	colours: colours{blueFirst: true, gain: 1},
 	// At the default MinFace, one run covers a 16:9 or 4:3 picture, lying or standing.
 	shapes:    []Shape{{192, 192}, {640, 352}, {480, 352}, {352, 640}, {352, 480}},
@@ -15,20 +23,32 @@ var yuNet = architecture{
 	faintFace: 14,
 }
 
-// decodeYuNet reads three grids. Each square has two probabilities, whose geometric mean is the
-// score, and a box: its centre's offset and the logarithm of its size, both in squares.
+// trimYuNet drops the key points and joins the other heads, which leaves 58 of 106 layers.
+func trimYuNet(file []byte) ([]byte, error) {
+	var joins []onnx.Join
+	for _, o := range yuNetOutputs {
+		suffix := "_" + strconv.Itoa(o.stride)
+		joins = append(joins, onnx.Join{Name: o.name, Heads: []string{"cls" + suffix, "obj" + suffix, "bbox" + suffix}})
+	}
+	return onnx.JoinHeads(file, joins)
+}
+
+// decodeYuNet reads three grids, a channel at a time. Each square has two logits, whose probabilities'
+// geometric mean is the score, and a box: its centre's offset and the logarithm of its size, both in squares.
 func decodeYuNet(tensors [][]float32, input Shape, lowest float32) []detection {
 	var found []detection
-	for level, stride := range []int{8, 16, 32} {
-		class, object, boxes := tensors[3*level], tensors[3*level+1], tensors[3*level+2]
+	least := logit(lowest * lowest)
+	for level, grid := range tensors {
+		stride, squares := yuNetOutputs[level].stride, len(grid)/yuNetDepth
 		columns, unit := input.Width/stride, float32(stride)
-		for i := range class {
-			if product := class[i] * object[i]; product >= lowest*lowest {
-				b := boxes[4*i:]
-				found = append(found, detection{
-					box:   boxAround((float32(i%columns)+b[0])*unit, (float32(i/columns)+b[1])*unit, exp(b[2])*unit, exp(b[3])*unit),
-					score: min(sqrt(product), 1),
-				})
+		for i, object := range grid[squares : 2*squares] {
+			if object < least {
+				continue
+			}
+			if score := sqrt(sigmoid(grid[i]) * sigmoid(object)); score >= lowest {
+				b := func(channel int) float32 { return grid[(2+channel)*squares+i] }
+				box := boxAround((float32(i%columns)+b(0))*unit, (float32(i/columns)+b(1))*unit, exp(b(2))*unit, exp(b(3))*unit)
+				found = append(found, detection{box, score})
 			}
 		}
 	}

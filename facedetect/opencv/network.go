@@ -15,9 +15,9 @@ import (
 var loading sync.Mutex
 
 type network struct {
-	net     gocv.Net
-	forward func() []gocv.Mat
-	wanted  []facedetect.Tensor
+	net    gocv.Net
+	wanted []facedetect.Tensor
+	names  []string
 
 	input   gocv.Mat
 	pixels  []float32
@@ -52,17 +52,9 @@ func Load(graph facedetect.Graph) (facedetect.Network, error) {
 
 func read(graph facedetect.Graph) (*network, error) {
 	n := &network{wanted: graph.Outputs}
-	if graph.Format == "onnx" {
-		graph.Data = joinOutputs(graph.Data, graph.Outputs)
-		n.forward = func() []gocv.Mat { return []gocv.Mat{n.net.Forward(joinedOutput)} }
-	} else {
-		var names []string
-		for _, output := range graph.Outputs {
-			names = append(names, output.Name)
-		}
-		n.forward = func() []gocv.Mat { return n.net.ForwardLayers(names) }
+	for _, output := range graph.Outputs {
+		n.names = append(n.names, output.Name)
 	}
-
 	var err error
 	n.net, err = gocv.ReadNetBytes(graph.Format, graph.Data, nil)
 	if n.net == (gocv.Net{}) { // A bad file gives a null network and no error.
@@ -77,21 +69,16 @@ func (n *network) Input() []float32 { return n.pixels }
 func (n *network) Run() ([][]float32, error) {
 	n.closeOutputs()
 	n.net.SetInput(n.input, "")
-	n.outputs = n.forward()
+	n.outputs = forward(n.net, n.names)
 
-	var tensors [][]float32
-	for i := range n.outputs {
-		values, err := n.outputs[i].DataPtrFloat32()
-		for err == nil && len(tensors) < len(n.wanted) && len(values) >= n.wanted[len(tensors)].Length {
-			length := n.wanted[len(tensors)].Length
-			tensors, values = append(tensors, values[:length]), values[length:]
+	tensors := make([][]float32, len(n.wanted))
+	for i, wanted := range n.wanted {
+		if i < len(n.outputs) {
+			tensors[i], _ = n.outputs[i].DataPtrFloat32() // It has no values if this fails.
 		}
-		if len(values) > 0 {
-			return nil, errors.New("OpenCV gave more output than this model should")
+		if len(tensors[i]) != wanted.Length {
+			return nil, fmt.Errorf("OpenCV gave %d values for the output %q, which should have %d", len(tensors[i]), wanted.Name, wanted.Length)
 		}
-	}
-	if len(tensors) < len(n.wanted) {
-		return nil, fmt.Errorf("OpenCV gave no output %q", n.wanted[len(tensors)].Name)
 	}
 	return tensors, nil
 }
