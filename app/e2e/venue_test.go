@@ -20,10 +20,10 @@ import (
 )
 
 // startVenue serves on a LAN in the test's own namespace, with a browser that can reach it there.
-func startVenue(t *testing.T) (*appliance, *browser) {
+func startVenue(t *testing.T, options ...chromedp.ExecAllocatorOption) (*appliance, *browser) {
 	plugIn(t, "lan0", venueAddress+"/24")
 	a := startAppliance(t, "--host", "", "--executors", "0", "--webrtc-port", "8189")
-	return a, startBrowser(t, chromedp.Flag("host-resolver-rules", false))
+	return a, startBrowser(t, append(options, chromedp.Flag("host-resolver-rules", false))...)
 }
 
 // scanned waits until a QR code can be read.
@@ -41,7 +41,7 @@ func TestAGuestFollowsThePoster(t *testing.T) {
 	if !inOwnNetwork(t) {
 		return
 	}
-	a, browser := startVenue(t)
+	a, browser := startVenue(t, chromedp.Flag("ignore-certificate-errors", false))
 	dashboard := a.openDashboard(browser)
 	dashboard.visit("Cluster")
 	dashboard.visit("Poster")
@@ -61,10 +61,19 @@ func TestAGuestFollowsThePoster(t *testing.T) {
 	require.NotContains(t, sent, invitation.Token)
 
 	phone := browser.open(link)
-	phone.waitForText("Proceed to " + venueAddress)
+	taps := evaluate[[]string](phone, `[...document.querySelectorAll("details[open] b")].map((tap) => tap.textContent)`)
+	require.Len(t, taps, 2)
 	phone.visit("Continue")
+	for _, tap := range taps {
+		phone.waitForPageWith(tap)
+		phone.activate("//*[self::a or self::button][normalize-space()=" + strconv.Quote(tap) + "]")
+	}
 	phone.waitForPageWith("see the video")
-	require.Equal(t, a.cluster().JoinURL, evaluate[string](phone, `performance.getEntriesByType("navigation")[0].name`))
+	phone.join("Guest", 1)
+
+	dashboard.visit("Back")
+	dashboard.waitForCard("Guest", "Browser", "Battery")
+	dashboard.waitForCard("Guest", "Floor\n"+strconv.Itoa(a.node("Guest").BatteryFloor)+"%")
 }
 
 func TestTheOperatorTestsWithAPhone(t *testing.T) {
@@ -79,7 +88,7 @@ func TestTheOperatorTestsWithAPhone(t *testing.T) {
 		dashboard.waitUntil(`document.querySelectorAll(".steps .good").length === ` + strconv.Itoa(done))
 	}
 	dashboard.visit("Cluster")
-	dashboard.press("Test with your phone")
+	dashboard.use("Test with your phone")
 	link := dashboard.scanned("QR code of the test")
 	waitForSteps(0)
 	perform(dashboard, chromedp.Click(chromedp.CSS("dialog summary")))
