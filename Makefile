@@ -13,7 +13,7 @@ export SOURCE
 
 build: setup
 	@echo "==> Building bin/mobilestorm (the first build takes a few minutes)"
-	@$(ENV) go build -ldflags "-X main.version=$(VERSION)" -o bin/mobilestorm ./app/mobilestorm
+	@$(ENV) go build -ldflags "-X main.version=$(VERSION) -extld '$(CURDIR)/deploy/toolchain/link.sh'" -o bin/mobilestorm ./app/mobilestorm
 
 run: build
 	@if [ -n "$$SOURCE" ]; then exec bin/mobilestorm serve --source "$$SOURCE"; else exec bin/mobilestorm serve --demo; fi
