@@ -1,0 +1,73 @@
+package fragment
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mobilestorm/mobilestorm/pipeline/video"
+)
+
+// A box of results is a "uuid" box with this name, then one byte of version, then gzipped JSON lines.
+// Their times are from the start of the file.
+const (
+	resultsName    = "mobilestorm.face"
+	resultsVersion = 1
+)
+
+var compressors = sync.Pool{New: func() any {
+	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // The level is valid.
+	return compressor
+}}
+
+func writeResults(out io.Writer, results []*video.Result, start time.Duration) error {
+	if len(results) == 0 {
+		return nil
+	}
+	box := bytes.NewBuffer(slices.Concat(make([]byte, 4), []byte("uuid"+resultsName), []byte{resultsVersion}))
+	compressor := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(compressor)
+	compressor.Reset(box)
+	for _, result := range results {
+		stored := *result
+		stored.Time, stored.LatencyMS = (result.PTS - start).Seconds(), 0
+		_, _ = compressor.Write(stored.Line()) // Close reports a failure.
+	}
+	if err := compressor.Close(); err != nil {
+		return err
+	}
+	binary.BigEndian.PutUint32(box.Bytes(), uint32(box.Len()))
+	_, err := out.Write(box.Bytes())
+	return err
+}
+
+func readResults(body []byte, start time.Duration) (entries []Entry, err error) {
+	body, ours := bytes.CutPrefix(body, []byte(resultsName))
+	if !ours || len(body) == 0 {
+		return nil, nil
+	}
+	if body[0] > resultsVersion {
+		return nil, fmt.Errorf("its results have version %d, which needs a newer Mobile Storm", body[0])
+	}
+	lines, err := gzip.NewReader(bytes.NewReader(body[1:]))
+	if err != nil {
+		return nil, err
+	}
+	for decoder := json.NewDecoder(io.LimitReader(lines, maxBox)); ; {
+		var result video.Result
+		if err := decoder.Decode(&result); errors.Is(err, io.EOF) {
+			return entries, nil
+		} else if err != nil {
+			return nil, err
+		}
+		result.PTS = start + time.Duration(result.Time*float64(time.Second)).Round(Grain)
+		entries = append(entries, Entry{Result: &result})
+	}
+}
