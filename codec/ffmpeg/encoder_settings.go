@@ -110,7 +110,7 @@ func encoderSettings(encoding codec.Encoding, size image.Point, rate float64) (n
 	case encoding.Codec == codec.VP8:
 		target := strconv.Itoa(min(limit, int(vp8BitsPerPixel*rate*float64(size.X*size.Y))+50_000))
 		return "libvpx", map[string]string{
-			"threads": "1", "deadline": "realtime", "cpu-used": "-8", "lag-in-frames": "0", "auto-alt-ref": "0", "g": "100000",
+			"threads": "1", "deadline": "realtime", "cpu-used": "-12", "lag-in-frames": "0", "auto-alt-ref": "0", "g": "100000",
 			"b": target, "minrate": target, "maxrate": target, "bufsize": target, "static-thresh": "100", "max-intra-rate": "400",
 		}
 	case encoding.Codec != codec.H264:

@@ -131,3 +131,8 @@ func TestMP4KeepsUnevenTimes(t *testing.T) {
 	source := render(t, "uneven.mp4", pattern+"-vf select='lt(mod(n,10),4)' -fps_mode passthrough -c:v libx264 -bf 0")
 	require.Equal(t, probe(t, source, "packet=pts_time"), probe(t, rewrite(t, source), "packet=pts_time"))
 }
+
+func TestMP4KeepsAShapeThatOnlyTheContainerStates(t *testing.T) {
+	source := render(t, "wide.mkv", "-i "+render(t, "square.mp4", pattern+x264)+" -c copy -aspect 5:2")
+	require.Equal(t, "5:2", probe(t, rewrite(t, source), "stream=display_aspect_ratio"))
+}

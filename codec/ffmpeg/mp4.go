@@ -110,10 +110,25 @@ func (m *MP4) start(first codec.AccessUnit) error {
 	parameters.SetCodecID(astiav.CodecIDH264)
 	parameters.SetWidth(first.Format.Width)
 	parameters.SetHeight(first.Format.Height)
+	aspect := m.sound.container.uprightPixelAspect()
+	parameters.SetSampleAspectRatio(aspect)
+	m.video.SetSampleAspectRatio(aspect)
 	m.video.SetTimeBase(rtpTime)
 	settings := options(map[string]string{"movflags": "+faststart"})
 	defer settings.Free()
 	return m.muxer.WriteHeader(settings)
+}
+
+// uprightPixelAspect may be stated by the container alone, where no decoder sees it. It is zero if unknown.
+func (c *container) uprightPixelAspect() astiav.Rational {
+	if c.video = c.firstVideo(); c.video == nil {
+		return astiav.NewRational(0, 1)
+	}
+	aspect := c.demuxer.GuessSampleAspectRatio(c.video, nil)
+	if aspect.Num() > 0 && c.format().Orientation.QuarterTurns%2 != 0 {
+		return aspect.Invert()
+	}
+	return aspect
 }
 
 func (m *MP4) writeHeld() error {

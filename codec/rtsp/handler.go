@@ -136,8 +136,15 @@ func (*handler) OnPlay(ctx *gortsplib.ServerHandlerOnPlayCtx) (*base.Response, e
 	return status(base.StatusOK), nil
 }
 
-// OnResponse starts the reader whose PLAY is being answered.
-func (*handler) OnResponse(conn *gortsplib.ServerConn, _ *base.Response) {
+// OnResponse mends a description's base address, and starts the reader whose PLAY is being answered.
+func (*handler) OnResponse(conn *gortsplib.ServerConn, response *base.Response) {
+	// Players disagree on how a track's name joins an address with a query: GStreamer loses the path.
+	// The connection has been admitted, so it needs the key no more.
+	for i, address := range response.Header["Content-Base"] {
+		if path, _, found := strings.Cut(address, "?"); found {
+			response.Header["Content-Base"][i] = strings.TrimSuffix(path, "/") + "/"
+		}
+	}
 	if c := clientOf(conn); c.starting != nil {
 		close(c.starting.playing)
 		c.starting = nil

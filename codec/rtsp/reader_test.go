@@ -105,6 +105,7 @@ func describe(t *testing.T, address string) (*gortsplib.Client, error) {
 	t.Cleanup(client.Close)
 	session, _, err := client.Describe(parsed)
 	if err == nil {
+		require.Equal(t, "rtsp://"+parsed.Host+"/door/blurred/", session.BaseURL.String())
 		err = client.SetupAll(session.BaseURL, session.Medias)
 	}
 	return client, err

@@ -43,13 +43,17 @@ func film(t *testing.T) (path string, inputs []render.Input) {
 	args := "-v error -f lavfi -i color=s=64x48:d=1,geq=20+8*N:128:128 -f lavfi -i sine=d=1 -c:v libx264 -x264-params b-adapt=0:scenecut=0 "
 	output, err := exec.Command("ffmpeg", append(strings.Fields(args), path)...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
+	return path, inputsOf(t, path)
+}
+
+func inputsOf(t testing.TB, path string) (inputs []render.Input) {
 	file, err := ffmpeg.Open(path)
 	require.NoError(t, err)
 	defer file.Close()
 	for unit, err := file.Read(); err == nil; unit, err = file.Read() {
 		inputs = append(inputs, render.Input{Unit: unit})
 	}
-	return path, inputs
+	return inputs
 }
 
 func killChild(t *testing.T) {
