@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -33,6 +35,9 @@ It needs only outgoing connections, and reconnects by itself.`,
 			if node.BatteryFloor < 0 || node.BatteryFloor > 100 {
 				return fmt.Errorf("--battery-floor must be a percentage from 0 to 100, not %d", node.BatteryFloor)
 			}
+			if joinURL = cmp.Or(joinURL, os.Getenv("MOBILESTORM_JOIN")); joinURL == "" {
+				return errors.New(`give the cluster's join link with --join; "mobilestorm cluster show" prints it`)
+			}
 			if node.Invitation, err = trust.ParseInvitation(joinURL); err != nil {
 				return err
 			}
@@ -52,14 +57,13 @@ It needs only outgoing connections, and reconnects by itself.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&joinURL, "join", "", "the cluster's join link")
+	flags.StringVar(&joinURL, "join", "", "the cluster's join `link`; MOBILESTORM_JOIN keeps it off the command line")
 	flags.StringVar(&node.Name, "name", machineName(), "the name that the operator sees")
 	flags.IntVar(&node.Executors, "executors", runtime.GOMAXPROCS(0), "cores to offer")
 	declareDecoder(flags, &node.Decoder, hardware.Auto)
 	flags.IntVar(&node.BatteryFloor, "battery-floor", 20, "rest when the battery is down to this `percentage` and not charging; 0 never rests")
 	flags.StringVar(&host, "host", "", "connect from this address of the machine")
 	flags.StringVar(&data, "data", config.DefaultDataDir(), "the folder that keeps this node's key")
-	cobra.CheckErr(command.MarkFlagRequired("join"))
 	return command
 }
 
