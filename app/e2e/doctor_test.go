@@ -23,7 +23,7 @@ func TestDoctor(t *testing.T) {
 	}
 	a := startAppliance(t, "--executors", "0")
 	joinURL := a.cluster().JoinURL
-	doctor(0, a.args[1:], `ok +appliance`, `ok +HTTPS +for 127.0.0.1 until`, `warn +address +no other machine`)
+	doctor(0, a.args[1:], `ok +appliance`, `ok +HTTPS +for 127.0.0.1 until`, `warn +address +guests may not reach`)
 	doctor(0, []string{"--join", joinURL}, `ok +certificate`)
 	require.Empty(t, a.cluster().Nodes)
 

@@ -153,8 +153,8 @@ func (r *report) certificate(chain []*x509.Certificate, host string, authorityPE
 }
 
 func (r *report) address(host string) {
-	if ip, err := netip.ParseAddr(host); err == nil && ip.IsLoopback() {
-		r.add(warning, "address", "no other machine can reach %s; join the venue's network, and leave out --host", host)
+	if ip, err := netip.ParseAddr(host); err == nil && address.ReachOf(ip) != address.LAN {
+		r.add(warning, "address", "guests may not reach %s, which is %s; join the venue's network, or set --host or --public-url", host, address.ReachOf(ip))
 		return
 	}
 	r.add(fine, "address", "guests are sent to %s", host)

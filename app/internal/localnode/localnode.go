@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/child"
@@ -21,6 +22,9 @@ import (
 
 // ExecuteCommand is the child's command that runs executors. It takes the node's id, their number and the decoder.
 const ExecuteCommand = "execute"
+
+// onlyCodecs is set by deploy/source/build.sh, whose FFmpeg has only some. Commas part them.
+var onlyCodecs string
 
 const dialTimeout = 3 * time.Second
 
@@ -46,7 +50,7 @@ func Run(ctx context.Context, config Config) error {
 		Hello: node.Hello{
 			Cluster: config.Invitation.Cluster, Token: config.Invitation.Token,
 			Name: config.Name, Kind: node.Native, Executors: config.Executors, Detector: detector,
-			BatteryFloor: config.BatteryFloor,
+			BatteryFloor: config.BatteryFloor, Codecs: strings.Fields(strings.ReplaceAll(onlyCodecs, ",", " ")),
 		},
 		Address: config.Invitation.Address,
 		Dial:    config.dial,
