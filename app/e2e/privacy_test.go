@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/mobilestorm/mobilestorm/assets/scene"
@@ -140,6 +142,38 @@ func TestNoOutputShowsAFaceInPrivacyModeThoughEveryNodeDies(t *testing.T) {
 	results.more(lobby.FPS)
 	require.NotContains(t, awaitSight(t, after, whollyBlurred), faceShows)
 	require.True(t, publisher.running())
+}
+
+func TestAnOrganiserDrawsAnAreaAndTurnsPrivacyOn(t *testing.T) {
+	a := startAppliance(t)
+	a.skipUnlessItCanBlur()
+	a.addCamera(api.CameraConfig{Name: "lobby", URL: lobby.MP4(t)})
+	dashboard := startBrowser(t, chromedp.WindowSize(800, 900)).open(a.signIn)
+	dashboard.waitForPageWith("Mbit/s out")
+
+	dashboard.press("Privacy mode")
+	dashboard.waitUntil(`document.querySelector("dialog img")?.naturalWidth && /1 trusted node/.test(document.body.innerText)`)
+	picture := evaluate[struct{ X, Y, Width, Height float64 }](dashboard, `document.querySelector("dialog img").getBoundingClientRect().toJSON()`)
+	mouse := func(kind input.DispatchMouseEventType, x, y float64) {
+		perform(dashboard, chromedp.MouseEvent(kind, picture.X+x*picture.Width, picture.Y+y*picture.Height, chromedp.ButtonLeft))
+	}
+	mouse(input.DispatchMouseEventTypeMousePressed, 0.5, 0.75)
+	mouse(input.DispatchMouseEventTypeMouseReleased, 0.25, 0.25)
+	dashboard.submit("", "")
+	dashboard.waitForText("Faces blurred")
+	camera := a.camera("lobby")
+	require.Len(t, camera.Areas, 1)
+	require.InDeltaSlice(t, []float32{0.25, 0.25, 0.25, 0.5}, camera.Areas[0], 0.01)
+	waitFor(t, "the dashboard to come back, blurred", func() bool { return a.camera("lobby").Renditions == 1 })
+	dashboard.waitForState("playing")
+
+	dashboard.press("Settings")
+	perform(dashboard, chromedp.Click(chromedp.CSS("dialog [name=sound]")))
+	dashboard.submit("", "")
+	dashboard.waitForText("no sound is arriving")
+	require.True(t, a.camera("lobby").Privacy)
+	dashboard.press("Notice")
+	dashboard.waitForText("Faces are blurred before anyone sees the video")
 }
 
 func TestPrivacyOutlivesARestartWithAConfigurationFile(t *testing.T) {

@@ -13,9 +13,10 @@ import (
 )
 
 // clapper flashes and beeps together, once a second.
-func clapper(tb testing.TB, options string) string {
-	return encode(tb, "clapper.mp4", "-f lavfi -i color=size=320x180:rate=25,geq=lum='if(lt(mod(N,25),5),235,16)':cb=128:cr=128 "+
-		"-f lavfi -i aevalsrc='sin(2*PI*880*t)*lt(mod(t,1),0.2)':s=48000 -t 32 -g 25 -preset ultrafast -c:a aac "+options)
+func clapper(tb testing.TB, seconds int, options string) string {
+	return encode(tb, "clapper.mp4", "-f lavfi -i color=size=320x180:rate=25,negate=enable='lt(mod(n,25),5)' "+
+		"-f lavfi -i aevalsrc='sin(2*PI*880*t)*lt(mod(t,1),0.2)':s=48000 -g 25 -preset ultrafast -pix_fmt yuv420p -c:a aac "+
+		options+" -t "+strconv.Itoa(seconds))
 }
 
 // eyesAndEars notes when the page's canvas turns bright, and when its sound turns loud.
@@ -82,7 +83,7 @@ func listenByRTSP(tb testing.TB, link string, claps int) (flashes, beeps []float
 func TestSoundIsOffUntilItIsTurnedOn(t *testing.T) {
 	a := startAppliance(t, "--executors", "0")
 	encoder, phone := a.addCamera(api.CameraConfig{Name: "encoder"}), a.addCamera(api.CameraConfig{Name: "phone"})
-	publisher := publish(t, clapper(t, "-t 2"), encoder.RTSPPublishURL, "-stream_loop", "-1")
+	publisher := publish(t, clapper(t, 2, "-bf 0"), encoder.RTSPPublishURL, "-stream_loop", "-1")
 	chromium := startBrowser(t)
 	viewer := chromium.openWith(encoder.ViewerURL, eyesAndEars)
 	viewer.waitUntil("flashes.length > 0")
@@ -116,7 +117,7 @@ func BenchmarkSoundAgainstPicture(b *testing.B) {
 		b.Run(c.path, func(b *testing.B) {
 			a := startAppliance(b)
 			camera := a.addCamera(api.CameraConfig{Name: "stage", Sound: new(true)})
-			publish(b, clapper(b, c.encoding), camera.RTSPPublishURL)
+			publish(b, clapper(b, 2*claps, c.encoding), camera.RTSPPublishURL)
 			waitFor(b, "sound", func() bool { return a.camera(camera.Name).SoundArriving })
 			var flashes, beeps, lags []float64
 			if c.path == "rtsp" {

@@ -7,6 +7,14 @@ const connectMs = 4000;
 /** A decoder that has had this many pictures and given none back is not going to. */
 const hopeless = 60;
 
+type StampedFrame = VideoFrame & { metadata(): { rtpTimestamp?: number } };
+
+/** The element's present frame, in a browser whose frames carry their metadata. */
+function hold(video: HTMLVideoElement): StampedFrame | undefined {
+  const stamped = globalThis.VideoFrame && "metadata" in VideoFrame.prototype;
+  return stamped && video.readyState >= video.HAVE_CURRENT_DATA ? (new VideoFrame(video) as StampedFrame) : undefined;
+}
+
 /** Plays by WHEP, with each picture's caption from a data channel. */
 export const playByWebRtc: Path = async (url, sink, signal) => {
   if (!globalThis.RTCPeerConnection) throw new Unfit();
@@ -25,12 +33,16 @@ export const playByWebRtc: Path = async (url, sink, signal) => {
   sink.speaker.playTrack(receive("audio").track);
 
   let nextFrame = 0;
+  let held: StampedFrame | undefined;
   const awaitFrame = () => {
     nextFrame = video.requestVideoFrameCallback((_, { rtpTimestamp }) => {
       awaitFrame();
+      // On a busy page the element has moved on since the callback was due. A frame taken from it cannot.
+      held?.close();
+      held = hold(video);
       // Where a frame does not say its timestamp, the receiver's latest is the nearest that there is.
-      const timestamp = rtpTimestamp ?? receiver.getSynchronizationSources()[0]?.rtpTimestamp;
-      sink.show({ image: video, width: video.videoWidth, height: video.videoHeight }, captions.at(timestamp));
+      const timestamp = held?.metadata().rtpTimestamp ?? rtpTimestamp ?? receiver.getSynchronizationSources()[0]?.rtpTimestamp;
+      sink.show({ image: held ?? video, width: video.videoWidth, height: video.videoHeight }, captions.at(timestamp));
     });
   };
   awaitFrame();
@@ -55,5 +67,6 @@ export const playByWebRtc: Path = async (url, sink, signal) => {
     session.close();
     video.cancelVideoFrameCallback(nextFrame);
     video.srcObject = null;
+    held?.close();
   }
 };
