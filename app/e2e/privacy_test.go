@@ -139,7 +139,8 @@ func TestNoOutputShowsAFaceInPrivacyModeThoughEveryNodeDies(t *testing.T) {
 	require.Equal(t, []string{"friend"}, nodesOf(since))
 
 	stranger.kill()
-	results.more(lobby.FPS)
+	received := a.camera(camera.Name).FramesReceived
+	waitFor(t, "a second with no node at all", func() bool { return a.camera(camera.Name).FramesReceived > received+uint64(lobby.FPS) })
 	require.NotContains(t, awaitSight(t, after, whollyBlurred), faceShows)
 	require.True(t, publisher.running())
 }
@@ -159,7 +160,7 @@ func TestAnOrganiserDrawsAnAreaAndTurnsPrivacyOn(t *testing.T) {
 	}
 	mouse(input.DispatchMouseEventTypeMousePressed, 0.5, 0.75)
 	mouse(input.DispatchMouseEventTypeMouseReleased, 0.25, 0.25)
-	dashboard.submit("", "")
+	dashboard.confirm()
 	dashboard.waitForText("Faces blurred")
 	camera := a.camera("lobby")
 	require.Len(t, camera.Areas, 1)
@@ -169,7 +170,7 @@ func TestAnOrganiserDrawsAnAreaAndTurnsPrivacyOn(t *testing.T) {
 
 	dashboard.press("Settings")
 	perform(dashboard, chromedp.Click(chromedp.CSS("dialog [name=sound]")))
-	dashboard.submit("", "")
+	dashboard.confirm()
 	dashboard.waitForText("no sound is arriving")
 	require.True(t, a.camera("lobby").Privacy)
 	dashboard.press("Notice")

@@ -11,7 +11,7 @@ import (
 )
 
 // carefulCost is about how many ordinary frames a frame in privacy mode is worth, in work.
-const carefulCost = 4
+const carefulCost = 3
 
 var errWeakDetector = errors.New("privacy mode needs the YuNet detector, and this build has BlazeFace, which would leave faces in the clear; " +
 	"run make again with access to huggingface.co, or with MODELS= set to a folder that has YuNet")

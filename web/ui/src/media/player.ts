@@ -130,7 +130,7 @@ export class Player implements Sink {
     const context = this.#context;
     if (!this.#shown) return context.clearRect(0, 0, context.canvas.width, context.canvas.height);
     const { picture, caption } = this.#shown;
-    paint(context, picture, caption, caption.result, devicePixelRatio);
+    paint(context, picture, caption, caption.result, devicePixelRatio, { attributes: this.showsAttributes });
   }
 
   #resize({ contentRect, devicePixelContentBoxSize }: ResizeObserverEntry): void {

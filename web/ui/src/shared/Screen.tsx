@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Player, type PlayerStatus } from "../media/player.ts";
 import { IconButton } from "./controls.tsx";
+import { Icon } from "./Icon.tsx";
 import { sentence } from "./text.ts";
 
 const explanations: Record<Exclude<PlayerStatus["state"], "playing">, [headline: string, advice?: string]> = {
@@ -20,25 +21,26 @@ export function Screen({ whepUrl }: { whepUrl: string }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [status, setStatus] = useState<PlayerStatus>({ state: "connecting" });
   const { container, mode, toggle } = useFullScreen();
-  const player = useRef<Player>(null);
+  const playerRef = useRef<Player>(null);
   const [audible, setAudible] = useState(false);
-  const [attributes, setAttributes] = useState(true);
+  const [attributes, setAttributes] = usePreference("attributes");
 
   useEffect(() => {
-    if (video.current && canvas.current) player.current = new Player(video.current, canvas.current, whepUrl, setStatus);
+    if (!video.current || !canvas.current) return undefined;
+    playerRef.current = new Player(video.current, canvas.current, whepUrl, setStatus);
     return () => {
-      player.current?.close();
+      playerRef.current?.close();
       setAudible(false);
     };
   }, [whepUrl]);
 
   useEffect(() => {
-    if (player.current) player.current.showsAttributes = attributes;
+    if (playerRef.current) playerRef.current.showsAttributes = attributes;
   }, [whepUrl, attributes]);
 
   // Safari allows sound only from within the click itself.
   function toggleSound() {
-    if (player.current) player.current.speaker.on = !audible;
+    if (playerRef.current) playerRef.current.speaker.on = !audible;
     setAudible(!audible);
   }
 
@@ -58,11 +60,16 @@ export function Screen({ whepUrl }: { whepUrl: string }) {
       )}
       <div class="screen-controls">
         {status.attributes && (
-          <IconButton
-            icon="smile"
-            label={attributes ? "Hide attributes" : "Show attributes"}
+          <button
+            type="button"
+            class="button quiet"
+            aria-label="Attributes"
+            title="Attributes"
+            aria-pressed={attributes}
             onClick={() => setAttributes(!attributes)}
-          />
+          >
+            <Icon name="smile" />
+          </button>
         )}
         {status.sound && (
           <IconButton icon={audible ? "sound" : "muted"} label={audible ? "Mute" : "Play sound"} onClick={toggleSound} />
@@ -75,6 +82,26 @@ export function Screen({ whepUrl }: { whepUrl: string }) {
       </div>
     </div>
   );
+}
+
+/** A switch that starts on, and that this browser remembers unless its storage is blocked. */
+function usePreference(key: string): [boolean, (on: boolean) => void] {
+  const [on, setOn] = useState(() => storage()?.getItem(key) !== "off");
+  return [
+    on,
+    (next) => {
+      setOn(next);
+      storage()?.setItem(key, next ? "on" : "off");
+    },
+  ];
+}
+
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
 }
 
 /**
