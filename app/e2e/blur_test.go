@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,10 +78,6 @@ func TestBlurLeavesNoFileUnlessItIsWhole(t *testing.T) {
 	source, dir := scene.Clip{Faces: 1}.MP4(t), t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	toolOutput(t, "ffmpeg", "-stream_loop 200 -i "+source+" -c copy "+in("long.mp4"))
-	toolOutput(t, "ffmpeg", "-i "+source+" -c copy -movflags faststart "+in("cut.mp4"))
-	info, err := os.Stat(in("cut.mp4"))
-	require.NoError(t, err)
-	require.NoError(t, os.Truncate(in("cut.mp4"), info.Size()/3))
 	require.NoError(t, os.Symlink(in("long.mp4"), in("link.mp4")))
 	require.NoError(t, os.WriteFile(in("out.mp4"), []byte("earlier"), 0o600))
 
@@ -91,7 +88,6 @@ func TestBlurLeavesNoFileUnlessItIsWhole(t *testing.T) {
 		{"nowhere/out.mp4", source, "cannot write"},
 		{"out.mp4", "-", "pipe"},
 		{"out.mp4", in("missing.mp4"), "missing.mp4"},
-		{"out.mp4", in("cut.mp4"), "cut short"},
 	} {
 		_, stderr, status := run(t, "analyze", "--blur", in(c.output), c.input)
 		require.Equal(t, 1, status)
@@ -104,8 +100,22 @@ func TestBlurLeavesNoFileUnlessItIsWhole(t *testing.T) {
 
 	left, err := os.ReadDir(dir)
 	require.NoError(t, err)
-	require.Len(t, left, 4)
+	require.Len(t, left, 3)
 	earlier, err := os.ReadFile(in("out.mp4"))
 	require.NoError(t, err)
 	require.Equal(t, "earlier", string(earlier))
+}
+
+func TestBlurKeepsWhatThereIsOfAFileThatIsCutShort(t *testing.T) {
+	skipUnlessBlurring(t)
+	cut, blurred := filepath.Join(t.TempDir(), "cut.mp4"), filepath.Join(t.TempDir(), "out.mp4")
+	toolOutput(t, "ffmpeg", "-i "+scene.Clip{Faces: 1}.MP4(t)+" -c copy -movflags faststart "+cut)
+	info, err := os.Stat(cut)
+	require.NoError(t, err)
+	require.NoError(t, os.Truncate(cut, info.Size()/2))
+
+	results, stderr, status := run(t, "analyze", "--blur", blurred, cut)
+	require.Zero(t, status, stderr)
+	require.Contains(t, stderr, "warning: the file is cut short")
+	require.Equal(t, fmt.Sprintln(strings.Count(results, "\n")), toolOutput(t, "ffprobe", "-of csv=p=0 -show_entries stream=nb_frames "+blurred))
 }

@@ -42,7 +42,7 @@ func (p *painter) mark(frame *codec.Frame, face facedetect.Face) {
 		return
 	}
 	text := strconv.Itoa(face.Track)
-	if face.Attributes != nil && face.Smile >= 0.5 {
+	if face.Attributes != nil && face.Clear() && face.Smile >= 0.5 {
 		text += "  smiling"
 	}
 	letters := p.labels.draw(text, height)

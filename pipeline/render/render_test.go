@@ -247,6 +247,13 @@ func TestMasksAreHeldBeforeAndAfterAFace(t *testing.T) {
 	}
 }
 
+func TestAFileThatEndsBeforeItsResultsIsAnError(t *testing.T) {
+	renderer, _ := newRig(Options{})
+	file := NewFile(&units{count: 3}, renderer)
+	require.NoError(t, file.Add(resultAt(3)))
+	require.ErrorContains(t, file.Finish(), "read again")
+}
+
 func TestAMaskCoversWhereAFaceJustWas(t *testing.T) {
 	for _, next := range []facedetect.Box{{130, 60, 40, 50}, elsewhere} {
 		var history History

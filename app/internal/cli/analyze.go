@@ -118,6 +118,10 @@ func (a analysis) run(ctx context.Context, also func(video.Result) error) error 
 		return out.Flush()
 	})
 	_ = progress.Clear()
+	if cut, ok := errors.AsType[*ffmpeg.TruncatedError](err); ok && frames > 0 {
+		fmt.Fprintln(os.Stderr, "mobilestorm: warning:", cut)
+		err = nil
+	}
 	switch flushErr := out.Flush(); {
 	case err != nil:
 		return err
