@@ -81,10 +81,14 @@ func (r *Remote) run(ctx context.Context, client *api.Client, path string) error
 	switch {
 	case err != nil:
 		return ctx.Err()
-	case job.State != api.JobDone || job.Error != "":
+	case job.State != api.JobDone:
 		return errors.New(cmp.Or(job.Error, "the job was cancelled on the appliance"))
-	case !job.Deadline.IsZero() && job.Finished.After(job.Deadline):
-		r.tell("the deadline was missed: the job finished at %s", finish(job))
+	}
+	if job.Error != "" {
+		r.tell("warning: %s", job.Error)
+	}
+	if !job.Deadline.IsZero() && job.Finished.After(job.Deadline) {
+		r.tell("warning: the deadline was missed; the job finished at %s", finish(job))
 	}
 	return nil
 }
@@ -172,5 +176,5 @@ func (r *Remote) tell(format string, args ...any) {
 	if isTerminal(screen) {
 		r.command.PrintErr("\r\x1b[K") // The line may have a bar on it.
 	}
-	r.command.PrintErrln(harmless(fmt.Sprintf(format, args...)))
+	r.command.PrintErrln("mobilestorm:", harmless(fmt.Sprintf(format, args...)))
 }

@@ -73,31 +73,28 @@ func (a *shakyAppliance) analyze(ctx context.Context, t *testing.T, out io.Write
 }
 
 func TestRemoteAnalysisRidesOutBreaks(t *testing.T) {
-	a := &shakyAppliance{outcome: api.Job{State: api.JobDone, Deadline: moment, Finished: moment.Add(time.Minute)}}
+	a := &shakyAppliance{outcome: api.Job{State: api.JobDone, Error: "it broke off", Deadline: moment, Finished: moment.Add(time.Minute)}}
 	var out strings.Builder
 	stderr, err := a.analyze(t.Context(), t, &out)
 	require.NoError(t, err)
 	assert.Equal(t, "deadline=10m0s&mode=static video", a.received.Load())
 	assert.Equal(t, results, out.String())
 	assert.Contains(t, stderr, "waiting for it to come back")
+	assert.Contains(t, stderr, "mobilestorm: warning: it broke off\n")
 	assert.Contains(t, stderr, "1m0s late")
 	assert.True(t, a.removed.Load())
 }
 
 func TestRemoteAnalysisThatEndsBadly(t *testing.T) {
-	for message, c := range map[string]struct {
-		outcome api.Job
-		printed string
-	}{
-		"it broke off":  {api.Job{State: api.JobDone, Error: "it broke off"}, results},
-		"no decoder":    {api.Job{State: api.JobFailed, Error: "no decoder"}, ""},
-		"was cancelled": {api.Job{State: api.JobCancelled}, ""},
+	for message, outcome := range map[string]api.Job{
+		"no decoder":    {State: api.JobFailed, Error: "no decoder"},
+		"was cancelled": {State: api.JobCancelled},
 	} {
-		a := &shakyAppliance{outcome: c.outcome}
+		a := &shakyAppliance{outcome: outcome}
 		var out strings.Builder
 		_, err := a.analyze(t.Context(), t, &out)
 		assert.ErrorContains(t, err, message)
-		assert.Equal(t, c.printed, out.String())
+		assert.Empty(t, out.String())
 		assert.True(t, a.removed.Load())
 	}
 }
