@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,15 +70,9 @@ func (a *appliance) timeJob(b *testing.B, file, name string, processes []*gopsut
 		require.NoError(b, err)
 	}
 	a.waitForTrial(name)
-	recording, err := os.ReadFile(file)
-	require.NoError(b, err)
 	before := cpuSeconds(processes)
-	job, err := a.SubmitJob(b.Context(), api.DefaultCluster, api.NewJob{}, bytes.NewReader(recording), int64(len(recording)))
-	for ; err == nil && job.State == api.JobRunning; time.Sleep(100 * time.Millisecond) {
-		job, err = a.Job(b.Context(), job.ID)
-	}
-	require.NoError(b, err)
-	require.Equal(b, []api.JobShare{{Node: name, Frames: job.Frames}}, job.Shares, job.Error)
+	job := a.finishJob(b, file)
+	require.Equal(b, []api.JobShare{{Node: name, Frames: job.Frames}}, job.Shares)
 	fps = float64(job.Frames) / job.Finished.Sub(job.Submitted).Seconds()
 	b.ReportMetric(fps, label+"-fps")
 	b.ReportMetric(float64(job.Frames)/(cpuSeconds(processes)-before), label+"-frames/cpu-s")

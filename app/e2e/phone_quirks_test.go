@@ -58,7 +58,10 @@ const phoneDecoders = `
 		}
 	};`
 
-const fakeBattery = `
+// fakeDevice has a battery, and counts wake locks.
+const fakeDevice = `
+	window.wakeLocks = 0;
+	navigator.wakeLock.request = async () => (wakeLocks++, { release: async () => wakeLocks-- });
 	window.battery = Object.assign(new EventTarget(), { level: 0.41, charging: false });
 	navigator.getBattery = async () => battery;`
 
@@ -66,12 +69,13 @@ func TestAPhoneWithAwkwardDecodersWorksDownToItsBatteryFloor(t *testing.T) {
 	t.Parallel()
 	a := startAppliance(t, "--executors", "0")
 	phone := startPhone(t).open(a.cluster().JoinURL)
-	phone.reloadWith(fakeBattery + inWorkers(phoneDecoders))
+	phone.reloadWith(fakeDevice + inWorkers(phoneDecoders))
 	phone.fillIn("Battery floor", "40")
 	phone.join("phone", 1)
 	a.waitForTrial("phone")
 	waitFor(t, "its decoder's name", func() bool { return a.node("phone").Decoder == "WebCodecs software" })
 	require.Equal(t, new(41.0), a.node("phone").Battery)
+	phone.waitUntil("wakeLocks > 0")
 
 	evaluate[bool](phone, `battery.level = 0.4; battery.dispatchEvent(new Event("levelchange"))`)
 	a.waitForNodeState("phone", api.NodePaused)
@@ -81,6 +85,7 @@ func TestAPhoneWithAwkwardDecodersWorksDownToItsBatteryFloor(t *testing.T) {
 
 	require.NoError(t, a.RemoveNode(t.Context(), api.DefaultCluster, a.node("phone").ID))
 	phone.waitForText("the operator removed it")
+	phone.waitUntil("wakeLocks === 0")
 }
 
 func TestAPhoneThatCannotJoinIsToldWhy(t *testing.T) {

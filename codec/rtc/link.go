@@ -19,7 +19,7 @@ const (
 	// linkChunk is the largest message that every browser takes.
 	linkChunk = 16 << 10
 	// linkResend replaces SCTP's second, after which a node would already be suspect.
-	linkResend = 250 * time.Millisecond
+	linkResend = 400 * time.Millisecond
 	// linkLinger is how long a link's last bytes have to arrive.
 	linkLinger = time.Second
 )

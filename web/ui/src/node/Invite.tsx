@@ -79,7 +79,7 @@ export function Invite({ preferences, hasBattery, obstacle, outcome, onChange, o
             {hasBattery
               ? "The organiser sees this name and your battery level."
               : "The organiser sees this name. This browser does not tell pages the battery level, so keep an eye on it."}{" "}
-            Joining fetches {Math.ceil(downloadSize / 1e6)} MB from the organiser, once.
+            Joining fetches {Math.round(downloadSize / 1e6)} MB from the organiser, once.
           </p>
         </div>
       )}

@@ -25,14 +25,18 @@ export async function claimIdentity(cluster: string, signal: AbortSignal): Promi
   return { certificate, fingerprint: await fingerprintOf(certificate), twin };
 }
 
+/** Reports false if another tab has the lock. It waits a moment, in case that is this tab before a reload. */
 function lock(name: string, signal: AbortSignal): Promise<boolean> {
+  const patience = new AbortController();
   return new Promise((resolve) => {
     navigator.locks
-      .request(name, { ifAvailable: true }, async (held) => {
-        resolve(held !== null);
-        if (held && !signal.aborted) await new Promise((release) => signal.addEventListener("abort", release));
+      .request(name, { signal: patience.signal }, async () => {
+        resolve(true);
+        if (!signal.aborted) await new Promise((release) => signal.addEventListener("abort", release));
       })
-      .catch(() => resolve(true));
+      .catch(() => resolve(!patience.signal.aborted));
+    // Locks answer in order, so a slow browser is not taken for a held lock.
+    void navigator.locks.query().then(() => setTimeout(() => patience.abort(), 300), () => {});
   });
 }
 

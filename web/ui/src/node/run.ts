@@ -10,6 +10,9 @@ import type { Progress } from "./progress.ts";
 import { Stream } from "./stream.ts";
 import { decodableCodecs } from "./support.ts";
 
+/** How long Stop waits for the appliances to hear of it. */
+const goodbyeMs = 2000;
+
 type Report = (change: Partial<Progress>) => void;
 
 /** Makes this page a node until `stop` aborts, and then says goodbye. It throws why it could not go on. */
@@ -37,14 +40,20 @@ export async function runNode(invitation: Invitation, preferences: Preferences, 
     tell({ role: "supervisor", kit, hello: { ...hello, codecs, detector: detectorName }, health: {}, address, fingerprint });
     void watchBattery(life.signal, (health) => tell({ kind: "health", health }));
     watchInterruptions(life.signal, (reason) => tell({ kind: "interruption", reason }));
-    stop.addEventListener("abort", () => tell({ kind: "stop" }));
+    const overdue = new Promise((resolve) =>
+      stop.addEventListener("abort", () => {
+        tell({ kind: "stop" });
+        setTimeout(resolve, goodbyeMs);
+      }),
+    );
 
-    await serve(supervisor, report, (to, stream) => {
+    const serving = serve(supervisor, report, (to, stream) => {
       const url = to === address ? "/join/link" : `/join/link?${new URLSearchParams({ appliance: to })}`;
       return carry(stream, { url, token: invitation.token, certificate }, (linkFailure) => {
         if (to === address) report({ linkFailure });
       });
     });
+    await Promise.race([serving, overdue]);
   } catch (error) {
     if (!stop.aborted) throw error;
   } finally {
@@ -76,5 +85,5 @@ async function serve(supervisor: Worker, report: Report, dial: (address: string,
     });
   });
   if (failure) throw new Error(failure);
-  await Promise.race([Promise.all(links), new Promise((resolve) => setTimeout(resolve, 1000))]);
+  await Promise.all(links);
 }
