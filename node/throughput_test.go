@@ -74,7 +74,8 @@ func (f *flood) Next() error {
 		return io.EOF
 	}
 	f.left--
-	return f.out.Emit(nil, f.payload)
+	f.out.Emit(nil, f.payload)
+	return nil
 }
 
 func (f *flood) Ack(any)         { f.acked++ }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"runtime/debug"
+	"time"
 )
 
 // Spout is a source of tuples. Its methods are called from one goroutine.
@@ -30,7 +31,8 @@ type Ticker interface {
 // Bolt processes tuples, one at a time. Returning nil acknowledges the tuple. After an error or a panic
 // the tuple and the bolt's open groups fail, and the bolt is closed, reported and made again.
 //
-// A spout or bolt that has something to let go of implements [io.Closer].
+// A bolt may also be a [TickBolt] or a [Finisher]. A spout or bolt that has something to let go of
+// implements [io.Closer].
 type Bolt interface {
 	Execute(tuple Tuple, out *Output) error
 }
@@ -48,12 +50,14 @@ func (f BoltFunc) Factory(Task) (Bolt, error) { return f, nil }
 type Task struct {
 	Component string
 	Slot      Slot
-	config    json.RawMessage
+	// RawConfig is [Component.Config], and TimeLimit the topology's.
+	RawConfig json.RawMessage `json:",omitempty"`
+	TimeLimit time.Duration
 }
 
 // Config reads what [Declarer.Config] was given.
 func (t Task) Config(value any) error {
-	if err := json.Unmarshal(t.config, value); err != nil {
+	if err := json.Unmarshal(t.RawConfig, value); err != nil {
 		return fmt.Errorf("reading the configuration of %q: %w", t.Component, err)
 	}
 	return nil
@@ -69,6 +73,20 @@ type BoltFactory func(task Task) (Bolt, error)
 type Registry struct {
 	Spouts map[string]SpoutFactory
 	Bolts  map[string]BoltFactory
+	// Code, at a home, is sent to each worker that has tasks, for its [CodeLoader].
+	Code []byte
+}
+
+// UsersRegistry returns a registry in which these two make all of a topology's users' components.
+func UsersRegistry(topology Topology, spout func(Task, Emitter) (Spout, error), bolt BoltFactory) Registry {
+	registry := Registry{Spouts: map[string]SpoutFactory{}, Bolts: map[string]BoltFactory{}}
+	for _, component := range topology.Components {
+		if component.IsUsers() {
+			registry.Bolts[component.Kind] = bolt
+			registry.Spouts[component.Kind] = func(task Task, out *SpoutOutput) (Spout, error) { return spout(task, out) }
+		}
+	}
+	return registry
 }
 
 // guard runs a component's code and turns its panic into an error.

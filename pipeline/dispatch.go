@@ -46,16 +46,17 @@ const (
 // picker chooses among the tasks that are allowed, of which none may be healthy. It holds worker.mu.
 type picker func(e *edge, slots []Slot) (Slot, error)
 
-// plant picks a task on each edge from the spout, and starts a tree.
-func (t *spoutTask) plant(id any, options GroupOptions, pick picker) (*tree, error) {
+// plantGroup picks a task on each edge of the default stream, and starts a tree.
+func (t *spoutTask) plantGroup(id any, options GroupOptions, pick picker) (*tree, error) {
 	job := t.job
-	planted := &tree{spout: t, anchor: newID(), id: id, class: options.Class, work: options.Work}
+	planted := &tree{spout: t, id: id, class: options.Class, work: options.Work}
 	if options.Class == Background {
 		planted.due = forever
 	}
 	// The spout's own code is not called under the lock.
 	choices := make([][]Slot, 0, 2)
-	for _, e := range t.edges {
+	edges := t.defaultEdges()
+	for _, e := range edges {
 		slots := job.slots(e.to)
 		if options.Allows != nil {
 			slots = slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool { return !options.Allows(s.Worker) })
@@ -66,7 +67,7 @@ func (t *spoutTask) plant(id any, options GroupOptions, pick picker) (*tree, err
 	w := job.worker
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for i, e := range t.edges {
+	for i, e := range edges {
 		slot, err := pick(e, choices[i])
 		if err != nil {
 			return nil, err
@@ -81,9 +82,12 @@ func (t *spoutTask) plant(id any, options GroupOptions, pick picker) (*tree, err
 		planted.alone = planted.peers[0]
 		planted.alone.reservedUntil = time.Now().Add(forever)
 	}
-	job.trees[planted.anchor] = planted
-	t.open++
+	job.plant(planted)
 	return planted, nil
+}
+
+func (t *spoutTask) defaultEdges() []*edge {
+	return slices.DeleteFunc(slices.Clone(t.edges), func(e *edge) bool { return e.Stream != DefaultStream })
 }
 
 // dispatch is the [picker] for a group's only attempt.
@@ -119,7 +123,7 @@ func (t *spoutTask) dispatch(e *edge, slots []Slot, options GroupOptions) (Slot,
 	case Background:
 		return t.backgroundSlot(slots, options.Work)
 	default:
-		slot, _ := job.choose(e, t.slot(), slots)
+		slot, _ := e.choose(t.slot(), slots)
 		return slot, nil
 	}
 }
@@ -151,7 +155,7 @@ type claim struct {
 // hedge is the [picker] for a second attempt beside the first.
 func (t *spoutTask) hedge(first *tree, slots []Slot, work schedule.Work) (Slot, error) {
 	w := t.job.worker
-	if t.job.trees[first.anchor] != first {
+	if first.forgotten {
 		return Slot{}, ErrBusy
 	}
 	slots = without(t.job.healthyOf(slots), first.routes[0].slot.Worker)

@@ -11,7 +11,7 @@ import (
 
 // lines emits each of its lines until it is acknowledged.
 type lines struct {
-	out    *pipeline.SpoutOutput
+	out    pipeline.Emitter
 	unsent []string
 }
 
@@ -19,47 +19,51 @@ func (s *lines) Next() error {
 	if len(s.unsent) == 0 {
 		return io.EOF
 	}
-	line := s.unsent[0]
+	s.out.Emit(s.unsent[0], s.unsent[0])
 	s.unsent = s.unsent[1:]
-	return s.out.Emit(line, []byte(line))
+	return nil
 }
 
 func (s *lines) Ack(any)              {}
 func (s *lines) Fail(id any, _ error) { s.unsent = append(s.unsent, id.(string)) }
 
-func Example() {
-	b := pipeline.NewBuilder("word count")
-	b.Spout("lines")
-	b.Bolt("split").Tasks(2).Shuffle("lines")
-	b.Bolt("count").AtHome().Shuffle("split")
-	topology, err := b.Build()
-	if err != nil {
-		panic(err)
+func split(tuple pipeline.Tuple, out *pipeline.Output) error {
+	for word := range strings.FieldsSeq(tuple.Text()) {
+		out.Send(pipeline.Message{Key: word})
 	}
+	return nil
+}
 
-	counts := map[string]int{}
-	registry := pipeline.Registry{
-		Spouts: map[string]pipeline.SpoutFactory{
-			"lines": func(_ pipeline.Task, out *pipeline.SpoutOutput) (pipeline.Spout, error) {
-				return &lines{out, []string{"the doors open", "the band plays"}}, nil
-			},
-		},
-		Bolts: map[string]pipeline.BoltFactory{
-			"split": pipeline.BoltFunc(func(tuple pipeline.Tuple, out *pipeline.Output) error {
-				for word := range strings.FieldsSeq(string(tuple.Payload.([]byte))) {
-					out.Emit([]byte(word))
-				}
-				return nil
-			}).Factory,
-			"count": pipeline.BoltFunc(func(tuple pipeline.Tuple, _ *pipeline.Output) error {
-				counts[string(tuple.Payload.([]byte))]++
-				return nil
-			}).Factory,
-		},
+type counter map[string]int
+
+func (c counter) Execute(tuple pipeline.Tuple, _ *pipeline.Output) error {
+	c[tuple.Key]++
+	return nil
+}
+
+func (c counter) Finish(out *pipeline.Output) error {
+	for word, count := range c {
+		out.Send(pipeline.Message{Key: word, Payload: fmt.Sprint(count)})
 	}
-	if err := pipeline.RunLocal(context.Background(), topology, registry, 2, nil); err != nil {
+	return nil
+}
+
+func Example() {
+	b := pipeline.NewBuilder("word count").Finite()
+	b.SetSpout("lines", func(_ pipeline.Task, out pipeline.Emitter) (pipeline.Spout, error) {
+		return &lines{out, []string{"the doors open", "the band plays"}}, nil
+	})
+	b.SetBoltFunc("split", split).Shuffle("lines")
+	b.SetBolt("count", func(pipeline.Task) (pipeline.Bolt, error) { return counter{}, nil }).Fields("split")
+	b.Output("totals").Shuffle("count")
+
+	if err := b.Run(context.Background(), func(_ string, tuple pipeline.Tuple) { fmt.Println(tuple.Key, tuple.Text()) }); err != nil {
 		panic(err)
 	}
-	fmt.Println(counts)
-	// Output: map[band:1 doors:1 open:1 plays:1 the:2]
+	// Unordered output:
+	// the 2
+	// doors 1
+	// open 1
+	// band 1
+	// plays 1
 }

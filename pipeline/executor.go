@@ -12,13 +12,29 @@ type executor struct {
 	done  chan struct{}
 	// tasks are made by their first tuple, and belong to the goroutine.
 	tasks map[taskKey]*boltTask
-	// progress gathers what the tuple in hand does to its tree.
-	progress progress
+	// changes gathers what the tuple in hand does to trees. The first is its own.
+	changes []change
 
 	// busySince is the clock when the tuple in hand was taken, and zero between tuples.
 	busySince atomic.Int64
 	// slowest is the longest that a recent tuple took.
 	slowest atomic.Int64
+}
+
+type change struct {
+	anchor uint64
+	progress
+}
+
+// change returns the gathered change to a tree, which is valid until the next call.
+func (e *executor) change(anchor uint64) *progress {
+	for i := range e.changes {
+		if e.changes[i].anchor == anchor {
+			return &e.changes[i].progress
+		}
+	}
+	e.changes = append(e.changes, change{anchor: anchor})
+	return &e.changes[len(e.changes)-1].progress
 }
 
 type taskKey struct {
@@ -59,15 +75,18 @@ func (e *executor) run() {
 func (e *executor) process(d delivery) {
 	start := clock()
 	e.busySince.Store(int64(start))
-	e.progress = progress{xor: d.id, tuples: -1, bytes: -d.size}
+	e.changes = append(e.changes[:0], change{d.anchor, progress{xor: d.id, tuples: -1, bytes: -d.size}})
 	e.execute(d)
-	e.progress.busy = clock() - start
+	busy := clock() - start
+	e.changes[0].busy = busy
 	e.busySince.Store(0)
 	slowest := e.slowest.Load()
-	e.slowest.Store(max(int64(e.progress.busy), slowest-slowest/256))
+	e.slowest.Store(max(int64(busy), slowest-slowest/256))
 	// A tuple that failed has already said so on the same ordered path, so this finds no tree.
-	if d.anchor != 0 && d.mark != Abort {
-		d.job.acknowledge(d.anchor, e.progress)
+	for _, change := range e.changes {
+		if change.anchor != 0 && d.mark != Abort {
+			d.job.acknowledge(change.anchor, change.progress)
+		}
 	}
 }
 

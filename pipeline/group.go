@@ -26,7 +26,7 @@ func (g *Group) Hedge(id any, options GroupOptions) (*Group, error) {
 }
 
 func (o *SpoutOutput) open(id any, options GroupOptions, pick picker) (*Group, error) {
-	tree, err := o.task.plant(id, options, pick)
+	tree, err := o.task.plantGroup(id, options, pick)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +49,9 @@ func (g *Group) End() { g.out.emit(g.tree, End, nil, true) }
 func (g *Group) Abort() {
 	job := g.out.task.job
 	job.worker.mu.Lock()
-	open := job.trees[g.tree.anchor] == g.tree
+	open := !g.tree.forgotten
 	if open {
-		if len(g.tree.routes) > 0 {
+		if g.tree.class != Untimed {
 			g.out.task.source.Outrun(&job.worker.record(g.Worker()).Node, job.worker.attempt(g.tree), clock())
 		}
 		job.forget(g.tree)
@@ -91,7 +91,7 @@ func (o *SpoutOutput) Forecast(tuples, groupSize int) (work float64, takes time.
 	task := o.task
 	task.job.worker.mu.Lock()
 	defer task.job.worker.mu.Unlock()
-	if slots := task.job.slots(task.edges[0].to); len(slots) > 0 && task.source.Measured() {
+	if slots := task.job.slots(task.defaultEdges()[0].to); len(slots) > 0 && task.source.Measured() {
 		takes = task.source.Forecast(tuples, groupSize, task.job.worker.survey(slots, nil))
 	}
 	return task.source.Cost() * float64(tuples), takes

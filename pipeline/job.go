@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Job is a topology while it runs on one worker.
@@ -14,13 +15,17 @@ type Job struct {
 	topology Topology
 	homeName string
 	// homePeer is nil on the home itself.
-	homePeer   *Peer
-	edges      []*edge
-	assignment atomic.Pointer[Assignment]
-	stopped    atomic.Bool
-	ledger     ledger
+	homePeer *Peer
+	edges    []*edge
+	plan     atomic.Pointer[plan]
+	created  time.Duration
+	// download is nil at home, and for a topology with no code of its own.
+	download *download
+	stopped  atomic.Bool
+	ledger   ledger
 
 	// The rest is used only at home.
+	code          []byte
 	homeBolts     map[string]BoltFactory
 	homeExecutors map[int]*executor
 	spouts        []*spoutTask
@@ -28,10 +33,16 @@ type Job struct {
 	done          chan struct{}
 	stopOnce      sync.Once
 	report        func(*TaskError)
-	trees         map[uint64]*tree
+
+	// worker.mu guards these.
+	wanted Assignment
+	// started is set once every component has had a task.
+	started bool
+	err     error
+	trees   map[uint64]*tree
 	// informed holds the peers that have been sent the topology. No other may send or get its tuples.
-	informed map[*Peer]struct{}
-	// workers are those that the assignment uses, and news is the message that tells of it.
+	informed map[*Peer]readiness
+	// workers are those that are wanted, and news is the message that tells of the plan.
 	workers map[string]bool
 	news    []byte
 }
@@ -45,22 +56,33 @@ type edge struct {
 }
 
 func newJob(worker *Worker, id uint64, topology Topology, homeName string, homePeer *Peer) *Job {
-	job := &Job{worker: worker, id: id, topology: topology, homeName: homeName, homePeer: homePeer}
+	job := &Job{worker: worker, id: id, topology: topology, homeName: homeName, homePeer: homePeer, created: clock()}
+	addEdge := func(input Input, from, to int) {
+		edge := &edge{Input: input, index: len(job.edges), from: from, to: to}
+		// Topologies that start together must not all pick the same task first.
+		edge.turn.Store(id >> 32)
+		job.edges = append(job.edges, edge)
+	}
 	for to, component := range topology.Components {
 		for _, input := range component.Inputs {
-			edge := &edge{Input: input, index: len(job.edges), from: topology.index(input.From), to: to}
-			// Topologies that start together must not all pick the same task first.
-			edge.turn.Store(id >> 32)
-			job.edges = append(job.edges, edge)
+			addEdge(input, topology.index(input.From), to)
+		}
+		if component.Tick > 0 {
+			addEdge(Input{Stream: tickStream, Grouping: All}, fromRuntime, to)
+		}
+		if topology.Finite && !component.IsSpout() {
+			addEdge(Input{Stream: finishStream, Grouping: All}, fromRuntime, to)
 		}
 	}
-	job.assignment.Store(&Assignment{})
+	job.plan.Store(job.newPlan(Assignment{}))
 	return job
 }
 
-func (j *Job) prepareHome(home Registry) {
-	j.homeBolts, j.homeExecutors = home.Bolts, map[int]*executor{}
-	j.trees, j.informed, j.done = map[uint64]*tree{}, map[*Peer]struct{}{}, make(chan struct{})
+// prepareHome returns the context that the spouts run in.
+func (j *Job) prepareHome(home Registry) (ctx context.Context) {
+	ctx, j.stopSpouts = context.WithCancel(context.Background())
+	j.code, j.homeBolts, j.homeExecutors = home.Code, home.Bolts, map[int]*executor{}
+	j.trees, j.informed, j.done = map[uint64]*tree{}, map[*Peer]readiness{}, make(chan struct{})
 	for index, component := range j.topology.Components {
 		if component.IsSpout() {
 			j.spouts = append(j.spouts, newSpoutTask(j, index, home.Spouts[component.Kind]))
@@ -68,56 +90,32 @@ func (j *Job) prepareHome(home Registry) {
 			j.homeExecutors[index] = startExecutor(Slot{j.homeName, homeExecutor})
 		}
 	}
+	return ctx
 }
 
-func (j *Job) runSpouts() {
-	ctx, stop := context.WithCancel(context.Background())
-	j.stopSpouts = stop
-	var running sync.WaitGroup
-	for _, spout := range j.spouts {
-		running.Go(func() { spout.run(ctx) })
+// run drives the spouts and the ticks, and then the end of a finite run.
+func (j *Job) run(ctx context.Context) {
+	defer close(j.done)
+	var spouts, ticks sync.WaitGroup
+	ticking, stopTicks := context.WithCancel(ctx)
+	for _, e := range j.edges {
+		if e.isControl() && e.Stream == tickStream {
+			ticks.Go(func() { j.tick(ticking, e) })
+		}
 	}
-	go func() {
-		running.Wait()
-		close(j.done)
-	}()
+	for _, spout := range j.spouts {
+		spouts.Go(func() { spout.run(ctx) })
+	}
+	spouts.Wait()
+	stopTicks()
+	ticks.Wait()
+	if j.topology.Finite {
+		j.finish(ctx)
+	}
 }
 
 // Done closes when every spout has come to its end and has nothing pending, or the job is stopped.
 func (j *Job) Done() <-chan struct{} { return j.done }
-
-// Reassign moves tasks without a pause. A task that loses its slot first finishes the groups it has.
-func (j *Job) Reassign(assignment Assignment) {
-	w := j.worker
-	workers, news := assignment.workers(), encodeJSON(assignMessage{j.homeName, j.topology, assignment})
-	w.mu.Lock()
-	j.workers, j.news = workers, news
-	// Peers are told under the lock that routing takes, so no tuple can overtake the news.
-	j.assignment.Store(&assignment)
-	for _, peer := range w.peers {
-		j.inform(peer)
-	}
-	w.mu.Unlock()
-	w.sweep()
-	j.wake()
-}
-
-// inform sends the topology and its assignment to a peer that has or had tasks in it.
-func (j *Job) inform(peer *Peer) {
-	if _, informed := j.informed[peer]; informed || j.workers[peer.name] {
-		j.informed[peer], peer.jobs[j.id] = struct{}{}, j
-		peer.sendBody(kindAssign, j.id, j.news)
-	}
-}
-
-func (j *Job) sharesWorkerWith(other *Job) bool {
-	for worker := range j.workers {
-		if other.workers[worker] {
-			return true
-		}
-	}
-	return false
-}
 
 // Stop ends the job on every worker. Home bolts first finish what is in their queues.
 func (j *Job) Stop() {
@@ -132,6 +130,9 @@ func (j *Job) Stop() {
 			}
 		}
 		j.stopped.Store(true)
+		if j.download != nil {
+			j.download.discard()
+		}
 		w := j.worker
 		w.mu.Lock()
 		delete(w.jobs, j)
@@ -150,12 +151,7 @@ func (j *Job) wake() {
 	}
 }
 
-func (j *Job) slots(component int) []Slot {
-	if j.topology.Components[component].Home {
-		return []Slot{{j.homeName, homeExecutor}}
-	}
-	return j.assignment.Load().Slots[j.topology.Components[component].Name]
-}
+func (j *Job) slots(component int) []Slot { return j.plan.Load().slots[component] }
 
 func (j *Job) assigned(component int, slot Slot) bool {
 	return slices.Contains(j.slots(component), slot)
@@ -163,5 +159,5 @@ func (j *Job) assigned(component int, slot Slot) bool {
 
 func (j *Job) task(component int, slot Slot) Task {
 	c := j.topology.Components[component]
-	return Task{Component: c.Name, Slot: slot, config: c.Config}
+	return Task{Component: c.Name, Slot: slot, RawConfig: c.Config, TimeLimit: j.topology.TimeLimit}
 }

@@ -1,6 +1,10 @@
 package pipeline
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"sync"
+)
 
 // LocalWorker is the name of the only worker in [RunLocal].
 const LocalWorker = "local"
@@ -25,8 +29,34 @@ func RunLocal(ctx context.Context, topology Topology, registry Registry, executo
 	}
 	select {
 	case <-job.Done():
-		return nil
+		return job.Err()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// Run is [RunLocal] for unit tests: it runs what has been declared on four executors, and stops at the first
+// error. It passes on each tuple that reaches a [Builder.Output], one at a time, with that output's name.
+func (b *Builder) Run(ctx context.Context, deliver func(output string, tuple Tuple)) error {
+	topology, err := b.Build()
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var delivering sync.Mutex
+	registry := UsersRegistry(topology, b.OpenSpout, b.OpenBolt)
+	registry.Bolts[OutputKind] = func(task Task) (Bolt, error) {
+		return BoltFunc(func(tuple Tuple, _ *Output) error {
+			delivering.Lock()
+			defer delivering.Unlock()
+			if tuple.Mark == Data {
+				deliver(task.Component, tuple)
+			}
+			return nil
+		}), nil
+	}
+	const executors = 4
+	err = RunLocal(ctx, topology, registry, executors, func(failure *TaskError) { stop(failure) })
+	return cmp.Or(context.Cause(ctx), err)
 }

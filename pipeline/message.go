@@ -16,11 +16,15 @@ const (
 	kindStop
 	kindProbe
 	kindReport
+	kindJoin
+	kindWantCode
+	kindCode
+	kindLoaded
 )
 
 const (
 	messageHeadSize = 1 + 8
-	tupleHeadSize   = 3*8 + 4 + 2*2 + 3 + 8
+	tupleHeadSize   = 3*8 + 4 + 2*2 + 3 + 8 + 4
 	ackSize         = 5 * 8
 )
 
@@ -36,8 +40,9 @@ type assignMessage struct {
 
 type failMessage struct {
 	Anchor uint64 `json:"anchor"`
-	// Error is nil for a tuple that was dropped.
-	Error *TaskError `json:"error,omitempty"`
+	// Error is nil for a tuple that was dropped or refused.
+	Error   *TaskError `json:"error,omitempty"`
+	Refused bool       `json:"refused,omitempty"`
 }
 
 // reportMessage answers a probe, whose body is the home's clock.
@@ -69,7 +74,8 @@ func appendTuple(buffer []byte, d delivery) []byte {
 	if d.due != 0 {
 		left = (d.due - clock()) | 1
 	}
-	return append(order.AppendUint64(buffer, uint64(left)), d.slot.Worker...)
+	buffer = order.AppendUint32(order.AppendUint64(buffer, uint64(left)), uint32(len(d.key)))
+	return append(append(buffer, d.slot.Worker...), d.key...)
 }
 
 func parseTuple(job *Job, body []byte) (delivery, error) {
@@ -80,7 +86,8 @@ func parseTuple(job *Job, body []byte) (delivery, error) {
 		job: job, anchor: order.Uint64(body), id: order.Uint64(body[8:]), group: order.Uint64(body[16:]),
 		size: int(order.Uint32(body[24:])), mark: Mark(body[32]), opens: body[33] != 0,
 	}
-	edge, payloadAt := int(order.Uint16(body[28:])), tupleHeadSize+int(body[34])
+	edge, keyAt := int(order.Uint16(body[28:])), tupleHeadSize+int(body[34])
+	payloadAt := keyAt + int(order.Uint32(body[43:]))
 	if edge >= len(job.edges) || payloadAt > len(body) || d.mark > Abort || d.mark != Data && d.group == 0 {
 		return delivery{}, errMalformed
 	}
@@ -88,12 +95,12 @@ func parseTuple(job *Job, body []byte) (delivery, error) {
 		d.due = clock() + left
 	}
 	d.edge = job.edges[edge]
-	d.slot = Slot{job.worker.name, int(int16(order.Uint16(body[30:])))}
-	if worker := body[tupleHeadSize:payloadAt]; string(worker) != d.slot.Worker {
+	d.slot = Slot{job.worker.name, tupleExecutor(body)}
+	if worker := body[tupleHeadSize:keyAt]; string(worker) != d.slot.Worker {
 		d.slot.Worker = string(worker)
 	}
 	if d.mark == Data {
-		d.payload = body[payloadAt:]
+		d.key, d.payload = string(body[keyAt:payloadAt]), body[payloadAt:]
 	}
 	return d, nil
 }

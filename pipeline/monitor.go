@@ -73,6 +73,7 @@ func (w *Worker) check(tick int) (changed []*Peer) {
 		if peer.health() != before {
 			changed = append(changed, peer)
 			peer.noteSuspicion()
+			peer.republish()
 		}
 		if !peer.idle() || tick%idleProbeEvery == 0 {
 			peer.unanswered++
@@ -82,8 +83,11 @@ func (w *Worker) check(tick int) (changed []*Peer) {
 	maps.DeleteFunc(w.records, func(_ string, r *record) bool { return r.Forgotten(clock()) })
 	for job := range w.jobs {
 		job.expireTrees()
+		if job.code != nil && !job.started {
+			job.publish()
+		}
 		for peer := range job.informed {
-			if peer.suspect {
+			if peer.suspect && !job.topology.Finite {
 				job.failTreesOn(peer, ErrWorkerSuspect, job.movable)
 			}
 		}

@@ -74,9 +74,7 @@ func (p *Peer) Pass(speed float64) {
 	record.Calibrate(speed)
 	record.SetDown(false, clock())
 	p.untried = false
-	for _, job := range p.jobs {
-		job.wake()
-	}
+	p.republish()
 }
 
 // Serve lets the home at the far end of a link run tasks on this worker.
@@ -105,7 +103,11 @@ func (p *Peer) detach(cause error) {
 	for _, job := range p.jobs {
 		delete(job.informed, p)
 		job.failTreesOn(p, cause, func(*tree) bool { return true })
+		if job.workers[p.name] {
+			job.disturb(cause)
+		}
 	}
+	p.republish()
 	clear(p.jobs)
 }
 

@@ -31,6 +31,14 @@ func (p *Peer) Receive(message []byte) error {
 		return err
 	case kind == kindFail && !p.isHome:
 		return p.receiveFailure(job, body)
+	case kind == kindJoin && !p.isHome:
+		return p.receiveJoin(job, body)
+	case kind == kindWantCode && !p.isHome:
+		return p.sendCode(job, body)
+	case kind == kindCode && p.isHome:
+		return job.receiveCode(body)
+	case kind == kindLoaded && !p.isHome:
+		return p.receiveLoaded(job, body)
 	case kind == kindStop && p.isHome:
 		p.worker.mu.Lock()
 		delete(p.jobs, id)
@@ -62,7 +70,7 @@ func (p *Peer) receiveTuple(job *Job, body []byte) error {
 		}
 	} else {
 		d.from = p.name
-		if job.topology.Components[d.edge.from].Home {
+		if d.edge.isControl() || job.topology.Components[d.edge.from].Home {
 			return fmt.Errorf("%w: a tuple from %s, which runs here", errMalformed, d.edge.From)
 		}
 	}
@@ -74,12 +82,22 @@ func (p *Peer) receiveFailure(job *Job, body []byte) error {
 	if err := json.Unmarshal(body, &failure); err != nil {
 		return err
 	}
-	if failure.Error == nil {
-		job.fail(failure.Anchor, ErrDropped)
-		return nil
+	cause := ErrDropped
+	if failure.Refused {
+		cause = ErrRefused
+	} else if failure.Error != nil {
+		failure.Error.Worker, cause = p.name, failure.Error
 	}
-	failure.Error.Worker = p.name
-	job.fail(failure.Anchor, failure.Error)
+	job.fail(failure.Anchor, cause)
+	return nil
+}
+
+func (p *Peer) receiveJoin(job *Job, body []byte) error {
+	var message joinMessage
+	if err := json.Unmarshal(body, &message); err != nil {
+		return err
+	}
+	job.join(message, p)
 	return nil
 }
 
@@ -93,11 +111,14 @@ func (p *Peer) receiveAssignment(id uint64, job *Job, body []byte) error {
 			return err
 		}
 		job = newJob(p.worker, id, message.Topology, message.Home, p)
+		if message.Topology.Code != "" {
+			job.startDownload()
+		}
 		p.worker.mu.Lock()
 		p.jobs[id], p.worker.jobs[job] = job, struct{}{}
 		p.worker.mu.Unlock()
 	}
-	job.assignment.Store(&message.Assignment)
+	job.plan.Store(job.newPlan(message.Assignment))
 	p.worker.sweep()
 	return nil
 }

@@ -29,6 +29,7 @@ type delivery struct {
 	opens bool
 	// due is the clock by which it should be done, and zero if it has no deadline.
 	due     time.Duration
+	key     string
 	size    int
 	payload any
 }
@@ -40,37 +41,6 @@ func (r *route) next(job *Job, anchor uint64, mark Mark, payload any) delivery {
 	}
 	r.opened = true
 	return d
-}
-
-// choose applies an edge's grouping among some of its tasks.
-func (j *Job) choose(e *edge, sender Slot, slots []Slot) (Slot, bool) {
-	if e.Grouping == LocalOrShuffle {
-		if slices.Contains(slots, sender) {
-			return sender, true
-		}
-		if slot, ok := e.deal(slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool { return s.Worker != sender.Worker })); ok {
-			return slot, true
-		}
-	}
-	return e.deal(slots)
-}
-
-// chooseHealthy is choose among all the tasks that can take work.
-func (j *Job) chooseHealthy(e *edge, sender Slot) (Slot, bool) {
-	if e.Together {
-		return sender, true
-	}
-	j.worker.mu.Lock()
-	defer j.worker.mu.Unlock()
-	return j.choose(e, sender, j.healthyOf(j.slots(e.to)))
-}
-
-// deal returns the next slot in turn.
-func (e *edge) deal(slots []Slot) (Slot, bool) {
-	if len(slots) == 0 {
-		return Slot{}, false
-	}
-	return slots[e.turn.Add(1)%uint64(len(slots))], true
 }
 
 // healthyOf returns the slots themselves if all are healthy.
@@ -88,13 +58,14 @@ func (j *Job) healthy(slot Slot) bool {
 		return true
 	}
 	peer := j.worker.peers[slot.Worker]
-	return peer != nil && !peer.suspect && (!peer.untried || j.assignment.Load().Trial) && time.Now().After(peer.reservedUntil)
+	return peer != nil && !peer.suspect && (!peer.untried || j.plan.Load().Trial) &&
+		(peer.reservedUntil.IsZero() || time.Now().After(peer.reservedUntil))
 }
 
 // send hands a tuple to its task's queue or to a link, and never waits. It takes over the payload.
 // An error means that the payload cannot be sent at all; a tuple that is lost fails its tree.
 func (j *Job) send(d delivery) error {
-	if d.slot.Worker == j.worker.name {
+	if d.slot.Worker == j.worker.name && !j.worker.leavesToOtherShard(d.slot.Executor) {
 		if executor := j.executorFor(d); executor == nil || !executor.inbox.push(d) {
 			release(d.payload)
 			j.drop(d)
@@ -102,7 +73,7 @@ func (j *Job) send(d delivery) error {
 		return nil
 	}
 	defer release(d.payload)
-	payload, err := encodePayload(d.payload)
+	payload, err := Encode(d.payload)
 	if err != nil {
 		return err
 	}

@@ -172,7 +172,8 @@ func TestPayloadsAreReleasedOnEveryPath(t *testing.T) {
 		r.do(func() { group.Emit(aborted); group.Abort(); group.Emit(afterwards) })
 		r.emit("queued", queued)
 		r.job.Reassign(pipeline.Assignment{})
-		r.do(func() { require.ErrorIs(t, r.out.Emit("unplaced", unplaced), pipeline.ErrNoTask) })
+		r.emit("unplaced", unplaced)
+		require.ErrorIs(t, r.settled()["unplaced"], pipeline.ErrNoTask)
 		r.job.Stop()
 		close(gate)
 		synctest.Wait()
@@ -188,7 +189,7 @@ func TestASlowBoltHoldsItsSpoutBack(t *testing.T) {
 			r.wires["a"].Hold(true)
 			emitted, payload := 0, make([]byte, limit.size)
 			for id := range limit.want + 2 {
-				r.do(func() { emitted++; require.NoError(t, r.out.Emit(id, payload)) })
+				r.do(func() { emitted++; r.out.Emit(id, payload) })
 			}
 			require.Equal(t, limit.want, emitted)
 			r.wires["a"].Hold(false)

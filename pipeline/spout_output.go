@@ -1,6 +1,8 @@
 package pipeline
 
-// SpoutOutput is where a spout emits. Only Wake may be called from another goroutine.
+import "time"
+
+// SpoutOutput is an [Emitter] that can also emit groups. Only Wake may be called from another goroutine.
 type SpoutOutput struct {
 	task    *spoutTask
 	wake    chan struct{}
@@ -16,34 +18,41 @@ func (o *SpoutOutput) Wake() {
 }
 
 // Paused reports whether the topology is paused.
-func (o *SpoutOutput) Paused() bool { return o.task.job.assignment.Load().Paused }
+func (o *SpoutOutput) Paused() bool { return o.task.job.plan.Load().Paused }
 
-// Emit sends a payload on the default stream. Unless it returns an error, Ack or Fail follows with the id.
-func (o *SpoutOutput) Emit(id, payload any) error {
-	tree, err := o.task.plant(id, GroupOptions{}, func(e *edge, slots []Slot) (Slot, error) {
-		return o.task.dispatch(e, slots, GroupOptions{})
-	})
-	if err != nil {
-		release(payload)
-		return err
-	}
-	o.emit(tree, Data, payload, true)
-	return nil
-}
+// Now is the time.
+func (*SpoutOutput) Now() time.Time { return time.Now() }
 
-// Notify sends a payload on a named stream with no anchor: if it is lost, nobody is told.
-// Between home components nothing is lost, and tuples keep their order.
-func (o *SpoutOutput) Notify(stream string, payload any) {
-	defer release(payload)
-	job := o.task.job
-	for _, e := range job.edges {
-		if e.from != o.task.component || e.Stream != stream {
-			continue
-		}
-		if slot, ok := job.chooseHealthy(e, o.task.slot()); ok {
-			o.send((&route{edge: e, slot: slot}).next(job, 0, Data, payload))
+// Targets lists, by stream, the tasks of the bolt that subscribes by [Direct].
+func (o *SpoutOutput) Targets() map[string][]Slot { return o.task.job.targets(o.task.component) }
+
+// Emit sends a payload on the default stream. Ack or Fail follows with the id.
+func (o *SpoutOutput) Emit(id, payload any) { o.Send(id, Message{Payload: payload}) }
+
+// Send is Emit for any message. Nothing follows one that is unanchored, but between home components
+// nothing is lost, and tuples keep their order.
+func (o *SpoutOutput) Send(id any, message Message) { o.sendAlong(o.task.edges, id, message) }
+
+func (o *SpoutOutput) sendAlong(edges []*edge, id any, message Message) {
+	task, job := o.task, o.task.job
+	t := &tree{spout: task, id: id, key: message.Key}
+	t.routes, t.peers = t.firstRoute[:0], t.firstPeer[:0]
+	routed := true
+	job.worker.mu.Lock()
+	for _, e := range edges {
+		if e.Stream == message.Stream {
+			var ok bool
+			t.routes, ok = job.appendRoutes(t.routes, e, task.slot(), message)
+			routed = routed && ok
 		}
 	}
+	if !message.Unanchored {
+		if job.plant(t); !routed {
+			job.settle(t, ErrNoTask)
+		}
+	}
+	job.worker.mu.Unlock()
+	o.emit(t, Data, message.Payload, true)
 }
 
 // emit adds a tuple on each of a tree's routes. A tree that has already failed takes no more.
@@ -54,18 +63,20 @@ func (o *SpoutOutput) emit(t *tree, mark Mark, payload any, seal bool) {
 	deliveries := make([]delivery, 0, 2)
 
 	job.worker.mu.Lock()
-	if job.trees[t.anchor] == t {
+	if open := !t.forgotten; open {
 		if t.xor == 0 {
 			t.moved = clock()
 		}
 		for i := range t.routes {
 			d := t.routes[i].next(job, t.anchor, mark, payload)
-			d.due = t.due
-			t.add(d)
-			o.task.pending.add(d)
+			d.key, d.due = t.key, t.due
 			deliveries = append(deliveries, d)
+			if t.anchor != 0 {
+				t.add(d)
+				o.task.pending.add(d)
+			}
 		}
-		if t.sealed = seal; seal && len(t.routes) == 0 {
+		if t.sealed = seal; seal && len(t.routes) == 0 && t.anchor != 0 {
 			job.settle(t, nil)
 		}
 		if mark == Data {
@@ -76,13 +87,9 @@ func (o *SpoutOutput) emit(t *tree, mark Mark, payload any, seal bool) {
 	job.worker.mu.Unlock()
 
 	for _, d := range deliveries {
-		o.send(d)
-	}
-}
-
-func (o *SpoutOutput) send(d delivery) {
-	retain(d.payload)
-	if err := d.job.send(d); err != nil {
-		d.job.fail(d.anchor, &TaskError{Component: d.edge.From, Worker: d.from, Message: err.Error()})
+		retain(d.payload)
+		if err := job.send(d); err != nil {
+			job.fail(d.anchor, &TaskError{Component: d.edge.From, Worker: d.from, Message: err.Error()})
+		}
 	}
 }

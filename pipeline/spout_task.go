@@ -23,10 +23,11 @@ type spoutTask struct {
 	factory   SpoutFactory
 	counters  *counters
 	out       *SpoutOutput
-	// edges are those of its default stream.
-	edges []*edge
+	edges     []*edge
 	// spout is nil at first, and after a failure.
 	spout Spout
+	// calmUntil keeps a user's spout from replaying a failure as fast as it can.
+	calmUntil time.Duration
 
 	// worker.mu guards the rest.
 	pending progress
@@ -40,7 +41,7 @@ func newSpoutTask(job *Job, component int, factory SpoutFactory) *spoutTask {
 	t := &spoutTask{job: job, component: component, factory: factory}
 	t.counters = job.ledger.countersFor(job, component, t.slot())
 	for _, e := range job.edges {
-		if e.from == component && e.Stream == DefaultStream {
+		if e.from == component {
 			t.edges = append(t.edges, e)
 		}
 	}
@@ -79,6 +80,9 @@ func (t *spoutTask) run(ctx context.Context) {
 
 func (t *spoutTask) step() error {
 	if t.spout == nil {
+		if !t.job.mayStart(t.component) {
+			return nil
+		}
 		spout, err := t.factory(t.job.task(t.component, t.slot()), t.out)
 		if err != nil {
 			return err
@@ -86,9 +90,9 @@ func (t *spoutTask) step() error {
 		t.spout = spout
 	}
 
-	w := t.job.worker
+	w, users := t.job.worker, t.job.topology.Components[t.component].IsUsers()
 	w.mu.Lock()
-	settled, full := t.settled, t.full()
+	settled, held := t.settled, t.full() || users && !t.job.plan.Load().complete
 	t.settled = nil
 	w.mu.Unlock()
 	for _, tree := range settled {
@@ -99,12 +103,13 @@ func (t *spoutTask) step() error {
 		// Aborting here, and not where the failure was seen, keeps the mark behind the group's last tuple.
 		t.abort(tree)
 		t.spout.Fail(tree.id, tree.cause)
+		t.calmUntil = clock() + idleSpoutInterval/2
 	}
 
 	if ticker, ok := t.spout.(Ticker); ok {
 		ticker.Tick()
 	}
-	if full || t.out.Paused() {
+	if held || t.out.Paused() || users && clock() < t.calmUntil {
 		return nil
 	}
 	return t.spout.Next()

@@ -18,6 +18,9 @@ type TaskStats struct {
 	Emitted  uint64            `json:"emitted,omitempty"`
 	Failures uint64            `json:"failures,omitempty"`
 	Busy     time.Duration     `json:"busy,omitempty"`
+	// A spout counts its trees, and the time from the start of those that were acknowledged to their end.
+	Acked, Failed uint64        `json:"-"`
+	Waited        time.Duration `json:"-"`
 }
 
 // Stats returns the totals of every task that the job has had, on any worker. Those of other workers
@@ -30,6 +33,7 @@ type counters struct {
 	// These two are indexed by edge.
 	received, bytes         []atomic.Uint64
 	emitted, failures, busy atomic.Uint64
+	acked, failed, waited   atomic.Uint64
 }
 
 // ledger holds a job's counters. A home keeps totals; other workers keep what they have yet to report.
@@ -65,9 +69,10 @@ func (l *ledger) read(job *Job, value func(*atomic.Uint64) uint64) []TaskStats {
 			Component: job.topology.Components[id.component].Name, Slot: id.slot,
 			Received: map[string]uint64{}, Bytes: map[string]uint64{},
 			Emitted: value(&c.emitted), Failures: value(&c.failures), Busy: time.Duration(value(&c.busy)),
+			Acked: value(&c.acked), Failed: value(&c.failed), Waited: time.Duration(value(&c.waited)),
 		}
 		for _, e := range job.edges {
-			if e.to == id.component {
+			if e.to == id.component && !e.isControl() {
 				stats.Received[e.From] += value(&c.received[e.index])
 				stats.Bytes[e.From] += value(&c.bytes[e.index])
 			}

@@ -54,13 +54,23 @@ func (w *Worker) survey(slots []Slot, except *tree) []schedule.Executor {
 	for job := range w.jobs {
 		for _, tree := range job.trees {
 			for _, way := range tree.routes {
-				if executor := bySlot[way.slot]; executor != nil && tree != except {
+				if executor := bySlot[way.slot]; executor != nil && tree != except && tree.class != Untimed {
 					executor.Add(tree.claim())
 				}
 			}
 		}
 	}
 	return executors
+}
+
+// observe learns from a scheduled tree's progress.
+func (w *Worker) observe(t *tree, complete bool) {
+	slot := t.routes[0].slot
+	record := w.record(slot.Worker)
+	record.executor(slot.Executor).moved = t.moved
+	if complete {
+		t.spout.source.Learn(&record.Node, t.busy/time.Duration(max(t.emitted, 1)), t.moved)
+	}
 }
 
 func (t *tree) claim() schedule.Claim {

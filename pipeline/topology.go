@@ -5,26 +5,27 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
-// Grouping decides which task of a bolt gets a tuple.
-type Grouping string
-
-const (
-	// Shuffle deals tuples to the tasks in turn, so that each gets an equal share.
-	Shuffle Grouping = "shuffle"
-	// Deadline gives each of a spout's live groups to a task that will finish it in time, going by measured speeds,
-	// links, queues and failures. Other tuples are shuffled.
-	Deadline Grouping = "deadline"
-	// LocalOrShuffle prefers a task on the sender's executor, then those on its worker, and else shuffles.
-	LocalOrShuffle Grouping = "local-or-shuffle"
-)
-
-var groupings = []Grouping{Shuffle, LocalOrShuffle, Deadline}
-
 // DefaultStream is the stream that a component emits on unless it names another.
 const DefaultStream = ""
+
+const (
+	// OutputKind is the kind of a [Builder.Output].
+	OutputKind = "output"
+	// usersKind begins the kind of a component whose code comes with its topology.
+	usersKind = "user/"
+)
+
+// Limits of a topology.
+const (
+	maxComponents = 256
+	shortestTick  = 10 * time.Millisecond
+	// A task that takes longer would have its worker given up.
+	longestTimeLimit = LostAfter / 2
+)
 
 // Topology is a graph of components. Its JSON form is what Nimbus stores and nodes are sent.
 type Topology struct {
@@ -35,6 +36,13 @@ type Topology struct {
 	Timeout time.Duration `json:"timeout_ns,omitempty"`
 	// MaxPending holds a spout back while this many tuples are in its trees. Zero means 1024.
 	MaxPending int `json:"max_pending,omitempty"`
+	// Finite makes it a job that ends: once its spouts are done, each [Finisher] is called in its turn.
+	// Its tasks do not move, and any failure ends the run with a [Job.Err], so a run that finishes is exact.
+	Finite bool `json:"finite,omitempty"`
+	// Code is the SHA-256 of the module that has its users' components, once it has been submitted.
+	Code string `json:"code,omitempty"`
+	// TimeLimit is the longest that shipped code may take over one call. Zero means 750 ms.
+	TimeLimit time.Duration `json:"time_limit_ns,omitempty"`
 }
 
 // Component is a spout if it has no inputs, and otherwise a bolt.
@@ -45,7 +53,9 @@ type Component struct {
 	// Tasks is the most executors that it may run on. Zero means all that there are.
 	Tasks int `json:"tasks,omitempty"`
 	// Home gives it one task, on the home worker, that takes none of the executors. Spouts always have it.
-	Home   bool            `json:"home,omitempty"`
+	Home bool `json:"home,omitempty"`
+	// Tick, if not zero, is how often each task of a [TickBolt] is called.
+	Tick   time.Duration   `json:"tick_ns,omitempty"`
 	Config json.RawMessage `json:"config,omitempty"`
 	Inputs []Input         `json:"inputs,omitempty"`
 }
@@ -63,6 +73,9 @@ type Input struct {
 // IsSpout reports whether the component is a source of tuples.
 func (c Component) IsSpout() bool { return len(c.Inputs) == 0 }
 
+// IsUsers reports whether the component's code comes with its topology.
+func (c Component) IsUsers() bool { return strings.HasPrefix(c.Kind, usersKind) }
+
 // Follows returns the component that this one is placed together with, if there is one.
 func (c Component) Follows() (name string, ok bool) {
 	for _, input := range c.Inputs {
@@ -79,11 +92,17 @@ func (t Topology) index(name string) int {
 
 // Validate names the first thing that keeps the topology from running.
 func (t Topology) Validate() error {
-	if t.Name == "" {
+	switch {
+	case t.Name == "":
 		return errors.New("a topology needs a name")
-	}
-	if len(t.Components) == 0 {
+	case len(t.Components) == 0:
 		return fmt.Errorf("topology %q has no spout", t.Name)
+	case len(t.Components) > maxComponents:
+		return fmt.Errorf("topology %q has more than %d components", t.Name, maxComponents)
+	case t.Timeout < 0 || t.MaxPending < 0:
+		return fmt.Errorf("topology %q has a negative timeout or max_pending", t.Name)
+	case t.TimeLimit < 0 || t.TimeLimit > longestTimeLimit:
+		return fmt.Errorf("topology %q: its time limit must be at most %v", t.Name, longestTimeLimit)
 	}
 	for i, component := range t.Components {
 		if err := t.validateComponent(i); err != nil {
@@ -102,10 +121,14 @@ func (t Topology) validateComponent(i int) error {
 		return errors.New("the name is used twice")
 	case component.Tasks < 0:
 		return errors.New("its task count is negative")
+	case component.Tick != 0 && (component.Tick < shortestTick || component.IsSpout()):
+		return fmt.Errorf("only a bolt has ticks, and at most one every %v", shortestTick)
+	case len(component.Inputs) > maxComponents-2:
+		return errors.New("it has too many inputs")
 	case component.Config != nil && !json.Valid(component.Config):
 		return errors.New("its configuration is not JSON")
 	case component.IsSpout() && !component.Home:
-		return errors.New("it has no input, so it is a spout and must run at home")
+		return errors.New("it has no input, which a bolt needs; a spout must run at home")
 	}
 	leader, _ := component.Follows()
 	for _, input := range component.Inputs {
@@ -117,9 +140,20 @@ func (t Topology) validateComponent(i int) error {
 			return fmt.Errorf("its input %q does not come before it, which could make a cycle", input.From)
 		case !slices.Contains(groupings, input.Grouping):
 			return fmt.Errorf("grouping %q is not one of %q", input.Grouping, groupings)
+		case input.Grouping == Direct && t.directSubscribers(input) > 1:
+			return fmt.Errorf("another bolt also takes stream %q of %q by direct grouping; give each its own stream", input.Stream, input.From)
 		case input.Together && (component.Home || t.Components[from].Home || input.From != leader):
 			return fmt.Errorf("it cannot be together with %q: that takes one pair of bolts, neither at home", input.From)
 		}
 	}
 	return nil
+}
+
+func (t Topology) directSubscribers(input Input) (count int) {
+	for _, component := range t.Components {
+		if slices.Contains(component.Inputs, input) {
+			count++
+		}
+	}
+	return count
 }

@@ -32,7 +32,7 @@ func TestABadTopologyIsRefusedByName(t *testing.T) {
 	for want, declare := range map[string]func(*pipeline.Builder){
 		`"a": the name is used twice`:         func(b *pipeline.Builder) { b.Bolt("a").Shuffle("a"); b.Spout("a") },
 		`"b": its input "x" does not exist`:   func(b *pipeline.Builder) { b.Bolt("b").Shuffle("x") },
-		`"b": its input "c" does not come`:    func(b *pipeline.Builder) { b.Bolt("b").Shuffle("c"); b.Bolt("c").Shuffle("b") },
+		`has a cycle: b -> c -> b`:            func(b *pipeline.Builder) { b.Bolt("b").Shuffle("c"); b.Bolt("c").Shuffle("b") },
 		`"b": grouping "random"`:              func(b *pipeline.Builder) { b.Bolt("b").Input(pipeline.Input{From: "a", Grouping: "random"}) },
 		`"b": it has no input`:                func(b *pipeline.Builder) { b.Bolt("b") },
 		`"b": its task count is negative`:     func(b *pipeline.Builder) { b.Bolt("b").Shuffle("a").Tasks(-1) },

@@ -12,7 +12,8 @@ import (
 // when it is emitted and again when it has been processed, so the tree is complete when that comes to zero.
 // worker.mu guards it.
 type tree struct {
-	spout  *spoutTask
+	spout *spoutTask
+	// anchor is zero for a tuple that nobody waits for.
 	anchor uint64
 	id     any
 	class  Class
@@ -23,14 +24,22 @@ type tree struct {
 	routes []route
 	// peers are the workers that any of its tuples went to.
 	peers []*Peer
+	// These spare most trees two allocations.
+	firstRoute [1]route
+	firstPeer  [1]*Peer
+	// key is that of the spout's own tuples.
+	key string
+	// parents is set for a tree that a bolt started by resuming tuples.
+	parents []parent
 	progress
 	emitted int
 	// sealed is set once the spout will add no more.
-	sealed bool
+	sealed    bool
+	forgotten bool
 	// alone is the peer that is kept free of other work for this tree.
 	alone *Peer
 	// moved is the clock when it last made progress or was given work.
-	moved time.Duration
+	planted, moved time.Duration
 	// cause is why it failed.
 	cause error
 }
@@ -65,22 +74,30 @@ func (j *Job) acknowledge(anchor uint64, change progress) {
 	}
 	j.worker.mu.Lock()
 	defer j.worker.mu.Unlock()
-	tree := j.trees[anchor]
-	if tree == nil {
-		return
+	if tree := j.trees[anchor]; tree != nil {
+		j.advance(tree, change)
 	}
-	wasFull := tree.spout.full()
-	tree.merge(change)
-	tree.spout.pending.merge(change)
-	tree.moved = clock()
-	slot := tree.routes[0].slot
-	record := j.worker.record(slot.Worker)
-	record.executor(slot.Executor).moved = tree.moved
-	if tree.sealed && tree.xor == 0 {
-		tree.spout.source.Learn(&record.Node, tree.busy/time.Duration(max(tree.emitted, 1)), tree.moved)
-		j.settle(tree, nil)
-	} else if wasFull && !tree.spout.full() || tree.class == Background && tree.tuples <= BackgroundWindow/2 {
-		tree.spout.out.Wake()
+}
+
+func (j *Job) plant(t *tree) {
+	t.anchor, t.planted = newID(), clock()
+	j.trees[t.anchor] = t
+	t.spout.open++
+}
+
+func (j *Job) advance(t *tree, change progress) {
+	wasFull := t.spout.full()
+	t.merge(change)
+	t.spout.pending.merge(change)
+	t.moved = clock()
+	complete := t.sealed && t.xor == 0
+	if t.class != Untimed {
+		j.worker.observe(t, complete)
+	}
+	if complete {
+		j.settle(t, nil)
+	} else if wasFull && !t.spout.full() || t.class == Background && t.tuples <= BackgroundWindow/2 {
+		t.spout.out.Wake()
 	}
 }
 
@@ -88,29 +105,49 @@ func (j *Job) acknowledge(anchor uint64, change progress) {
 func (j *Job) fail(anchor uint64, cause error) {
 	taskError, _ := errors.AsType[*TaskError](cause)
 	if j.homePeer != nil {
-		j.homePeer.sendJSON(kindFail, j.id, failMessage{anchor, taskError})
+		j.homePeer.sendJSON(kindFail, j.id, failMessage{anchor, taskError, errors.Is(cause, ErrRefused)})
 		return
 	}
-	if taskError != nil && j.report != nil {
-		j.report(taskError)
+	if taskError != nil {
+		j.tell(taskError)
 	}
 	j.worker.mu.Lock()
 	defer j.worker.mu.Unlock()
+	j.disturb(cause)
 	if tree := j.trees[anchor]; tree != nil {
 		j.settle(tree, cause)
 	}
 }
 
-// settle forgets a tree and has its spout told.
+func (j *Job) tell(failure *TaskError) {
+	if j.report != nil {
+		j.report(failure)
+	}
+}
+
+// settle forgets a tree and has its spout told, or its parents.
 func (j *Job) settle(t *tree, cause error) {
 	j.forget(t)
-	t.cause = cause
-	t.spout.settled = append(t.spout.settled, t)
 	t.spout.out.Wake()
+	if t.cause = cause; cause != nil {
+		j.disturb(cause)
+	}
+	if t.parents != nil {
+		j.settleParents(t, cause)
+		return
+	}
+	t.spout.settled = append(t.spout.settled, t)
+	if cause != nil {
+		t.spout.counters.failed.Add(1)
+	} else {
+		t.spout.counters.acked.Add(1)
+		t.spout.counters.waited.Add(uint64(t.moved - t.planted))
+	}
 }
 
 func (j *Job) forget(t *tree) {
 	delete(j.trees, t.anchor)
+	t.forgotten = true
 	t.spout.pending.merge(progress{tuples: -t.tuples, bytes: -t.bytes})
 	t.spout.open--
 	if t.alone != nil {

@@ -29,9 +29,19 @@ type Tuple struct {
 	// order, and closes with a mark. What a bolt emits for a group forms a group in its turn.
 	Group uint64
 	Mark  Mark
-	// Payload is the emitted value itself, or its bytes if it crossed a link. See [Decode].
-	// Only a []byte or an [encoding.BinaryMarshaler] can cross one.
+	Key   string
+	// Payload is the emitted value itself, or its bytes if it crossed a link or left a sandbox.
+	// [Tuple.Text] and [Decode] take either.
 	Payload any
+}
+
+// Text returns a payload that was emitted as a string or as bytes, and "" for any other.
+func (t Tuple) Text() string {
+	if bytes, ok := t.Payload.([]byte); ok {
+		return string(bytes)
+	}
+	text, _ := t.Payload.(string)
+	return text
 }
 
 // Counted is a payload with owners. Emitting it hands one share to the runtime, which releases that
@@ -62,22 +72,27 @@ func Decode[T any, P interface {
 	}
 }
 
-func encodePayload(payload any) ([]byte, error) {
+// Encode returns the bytes that stand for a payload outside its process.
+func Encode(payload any) ([]byte, error) {
 	switch payload := payload.(type) {
 	case nil:
 		return nil, nil
 	case []byte:
 		return payload, nil
+	case string:
+		return []byte(payload), nil
 	case encoding.BinaryMarshaler:
 		return payload.MarshalBinary()
 	default:
-		return nil, fmt.Errorf("a %T cannot be sent to another worker", payload)
+		return nil, fmt.Errorf("a %T cannot be sent to another worker; emit a string, a []byte or an encoding.BinaryMarshaler", payload)
 	}
 }
 
 func sizeOf(payload any) int {
 	switch payload := payload.(type) {
 	case []byte:
+		return len(payload)
+	case string:
 		return len(payload)
 	case Sized:
 		return payload.Size()

@@ -11,6 +11,11 @@ import (
 
 // Worker is the runtime of one process.
 type Worker struct {
+	// LoadCode, if it is set before the worker serves a home, lets it run topologies' own code.
+	LoadCode CodeLoader
+	// Shard, if it is set then, is the one executor that this worker runs of those that its name has. See [Shards].
+	Shard *int
+
 	name      string
 	bolts     map[string]BoltFactory
 	executors []*executor
@@ -52,12 +57,12 @@ func (w *Worker) Start(topology Topology, assignment Assignment, home Registry, 
 	}
 	job := newJob(w, newID(), topology, w.name, nil)
 	job.report = report
-	job.prepareHome(home)
+	ctx := job.prepareHome(home)
 	w.mu.Lock()
 	w.jobs[job] = struct{}{}
 	w.mu.Unlock()
 	job.Reassign(assignment)
-	job.runSpouts()
+	go job.run(ctx)
 	return job, nil
 }
 
@@ -74,6 +79,11 @@ func (w *Worker) Close() {
 	for _, executor := range w.executors {
 		executor.close()
 	}
+}
+
+// leavesToOtherShard reports whether a tuple for one of this name's executors must go round by the home.
+func (w *Worker) leavesToOtherShard(executor int) bool {
+	return w.Shard != nil && *w.Shard != executor && executor >= 0 && executor < len(w.executors)
 }
 
 // sweep asks each executor to let go of tasks and groups that are no longer wanted.

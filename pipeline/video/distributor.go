@@ -173,7 +173,7 @@ func (d *distributor) giveUp(g *gop, cause error) {
 func (d *distributor) abandon(g *gop) {
 	g.endTries()
 	g.abandoned, g.units = true, nil
-	d.out.Notify(notesStream, abandonNote{g.number})
+	d.note(abandonNote{g.number})
 	if g.closed {
 		d.settle(g)
 	}
@@ -183,5 +183,10 @@ func (d *distributor) settle(g *gop) {
 	g.endTries()
 	// A new slice leaves any loop over the old one undisturbed.
 	d.gops = slices.DeleteFunc(slices.Clone(d.gops), func(other *gop) bool { return other == g })
-	d.out.Notify(notesStream, settleNote{g.number, g.attempts})
+	d.note(settleNote{g.number, g.attempts})
+}
+
+// note tells the Collector.
+func (d *distributor) note(note any) {
+	d.out.Send(nil, pipeline.Message{Stream: notesStream, Unanchored: true, Payload: note})
 }

@@ -61,7 +61,7 @@ func (s *liveSpout) Tick() {
 		}
 		s.rhythm.beat(unit.Key, unit.arrived)
 		if g := s.add(unit.AccessUnit, unit.arrived); g != nil && !unit.Discard {
-			s.out.Notify(notesStream, arrivalNote{g.number, unit.PTS, unit.DTS, unit.arrived})
+			s.note(arrivalNote{g.number, unit.PTS, unit.DTS, unit.arrived})
 		}
 	}
 	for _, g := range s.gops {

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/pipeline"
+	"github.com/mobilestorm/mobilestorm/pipeline/camera"
 )
 
 // The components of the topology.
 const (
 	GOPDistributor = "GOPDistributor"
-	Decoder        = "Decoder"
+	Decoder        = camera.DecoderKind
 	FaceDetector   = "FaceDetector"
 	Collector      = "Collector"
 )
