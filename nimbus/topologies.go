@@ -18,7 +18,7 @@ func (d *Directory) Submit(ctx context.Context, cluster string, submission Submi
 	if strings.Contains(name, "/") || strings.Trim(name, ".") == "" {
 		return fmt.Errorf("%q cannot name a topology", name)
 	}
-	if view, _ := d.View(); view.Topology(name) != nil || view.Job(name) != nil {
+	if view, _ := d.View(); view.Any(name) != nil {
 		return store.ErrExists
 	}
 	if err := d.ensure(ctx, path.Join(cluster, topologiesFolder), nil); err != nil {

@@ -20,7 +20,8 @@ type View struct {
 	Appliances []Appliance
 	Clusters   []*ClusterView
 
-	topologies, jobs map[string]*TopologyView
+	// topologies holds those of the clusters' Topologies, and all those of every kind.
+	topologies, all map[string]*TopologyView
 }
 
 // ClusterView is a cluster with all that is in it.
@@ -28,8 +29,8 @@ type ClusterView struct {
 	ID string
 	Cluster
 	Nodes []*NodeView
-	// Jobs are the topologies that are [Submission.Batch], and Topologies the rest.
-	Topologies, Jobs []*TopologyView
+	// Jobs are the topologies that are [Submission.Batch], Shipped those with code of their own, and Topologies the rest.
+	Topologies, Jobs, Shipped []*TopologyView
 	// Busy holds the ids of the nodes that are given work.
 	Busy []string
 
@@ -68,8 +69,8 @@ func (v *View) Topology(name string) *TopologyView {
 	return v.topologies[name]
 }
 
-// Job is Topology for a batch job.
-func (v *View) Job(name string) *TopologyView { return v.jobs[name] }
+// Any is Topology for jobs and shipped topologies too.
+func (v *View) Any(name string) *TopologyView { return v.all[name] }
 
 // Appliance returns the appliance with this id, if it is running.
 func (v *View) Appliance(id string) (Appliance, bool) {
@@ -82,8 +83,8 @@ func (c *ClusterView) Node(id string) *NodeView {
 	return c.nodes[id]
 }
 
-// All returns the cluster's topologies, jobs included.
-func (c *ClusterView) All() []*TopologyView { return slices.Concat(c.Topologies, c.Jobs) }
+// All returns the cluster's topologies of every kind.
+func (c *ClusterView) All() []*TopologyView { return slices.Concat(c.Topologies, c.Jobs, c.Shipped) }
 
 func (n *NodeView) canRun(home string, private bool, codec string) bool {
 	_, linked := n.Links[home]
@@ -103,7 +104,7 @@ func find[T any](list []T, matches func(T) bool) (found T) {
 }
 
 func newView(tree *store.Snapshot) *View {
-	view := &View{Online: tree.Online, topologies: map[string]*TopologyView{}, jobs: map[string]*TopologyView{}}
+	view := &View{Online: tree.Online, topologies: map[string]*TopologyView{}, all: map[string]*TopologyView{}}
 	view.Leader, view.Epoch = tree.Leader(appliancesPath)
 	each(tree, appliancesPath, func(_ string, appliance Appliance, _ store.Entry) {
 		view.Appliances = append(view.Appliances, appliance)
@@ -125,8 +126,8 @@ func (v *View) add(cluster *ClusterView) {
 	for _, topology := range cluster.Topologies {
 		v.topologies[topology.Name] = topology
 	}
-	for _, job := range cluster.Jobs {
-		v.jobs[job.Name] = job
+	for _, topology := range cluster.All() {
+		v.all[topology.Name] = topology
 	}
 }
 
@@ -164,9 +165,12 @@ func newClusterView(tree *store.Snapshot, id string, cluster Cluster) *ClusterVi
 			placement = Placement{Submission: entry.Created, Home: submission.Home, Site: submission.Site}
 		}
 		topology := &TopologyView{Name: name, Cluster: id, Created: entry.Created, Submission: submission, Placement: placement}
-		if submission.Batch {
+		switch {
+		case submission.Batch:
 			view.Jobs = append(view.Jobs, topology)
-		} else {
+		case submission.Topology.Code != "":
+			view.Shipped = append(view.Shipped, topology)
+		default:
 			view.Topologies = append(view.Topologies, topology)
 		}
 	})

@@ -24,8 +24,8 @@ type Assignment struct {
 	Trial bool `json:"-"`
 }
 
-// workers returns those that have any task.
-func (a Assignment) workers() map[string]bool {
+// Workers returns those that have any task.
+func (a Assignment) Workers() map[string]bool {
 	workers := map[string]bool{}
 	for _, slots := range a.Slots {
 		for _, slot := range slots {

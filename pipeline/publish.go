@@ -10,7 +10,7 @@ const startPatience = 15 * time.Second
 
 // Reassign moves tasks without a pause. A task that loses its slot first finishes the groups it has.
 func (j *Job) Reassign(assignment Assignment) {
-	workers := assignment.workers()
+	workers := assignment.Workers()
 	j.worker.mu.Lock()
 	defer j.worker.mu.Unlock()
 	j.wanted, j.workers = assignment, workers
@@ -26,7 +26,7 @@ func (j *Job) publish() {
 	w, assignment := j.worker, j.wanted
 	if j.topology.Finite && j.started {
 		assignment.Slots = j.plan.Load().Slots
-		j.workers = assignment.workers()
+		j.workers = assignment.Workers()
 	} else if j.code != nil {
 		assignment = assignment.only(func(name string) bool {
 			peer := w.peers[name]

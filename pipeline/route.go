@@ -66,6 +66,9 @@ func (j *Job) healthy(slot Slot) bool {
 // An error means that the payload cannot be sent at all; a tuple that is lost fails its tree.
 func (j *Job) send(d delivery) error {
 	if d.slot.Worker == j.worker.name && !j.worker.leavesToOtherShard(d.slot.Executor) {
+		if j.topology.Components[d.edge.to].IsUsers() {
+			d.due = forever // A flood of users' tuples must not hold up a camera's.
+		}
 		if executor := j.executorFor(d); executor == nil || !executor.inbox.push(d) {
 			release(d.payload)
 			j.drop(d)

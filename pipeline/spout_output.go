@@ -46,7 +46,8 @@ func (o *SpoutOutput) sendAlong(edges []*edge, id any, message Message) {
 			routed = routed && ok
 		}
 	}
-	if !message.Unanchored {
+	// Only tuples with a tree hold a spout back, and a user's spout may never stop by itself.
+	if t.silent = message.Unanchored; !t.silent || job.topology.Components[task.component].IsUsers() {
 		if job.plant(t); !routed {
 			job.settle(t, ErrNoTask)
 		}

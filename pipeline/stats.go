@@ -11,7 +11,7 @@ import (
 type TaskStats struct {
 	Component string `json:"component"`
 	Slot      Slot   `json:"slot"`
-	// Received counts the tuples that it processed, by the component that emitted them.
+	// Received counts the tuples that it processed, by [Input.Source].
 	Received map[string]uint64 `json:"received,omitempty"`
 	// Bytes is their size.
 	Bytes    map[string]uint64 `json:"bytes,omitempty"`
@@ -73,8 +73,8 @@ func (l *ledger) read(job *Job, value func(*atomic.Uint64) uint64) []TaskStats {
 		}
 		for _, e := range job.edges {
 			if e.to == id.component && !e.isControl() {
-				stats.Received[e.From] += value(&c.received[e.index])
-				stats.Bytes[e.From] += value(&c.bytes[e.index])
+				stats.Received[e.Source()] += value(&c.received[e.index])
+				stats.Bytes[e.Source()] += value(&c.bytes[e.index])
 			}
 		}
 		all = append(all, stats)
@@ -106,10 +106,10 @@ func (l *ledger) add(job *Job, stats TaskStats) {
 	c.busy.Add(uint64(stats.Busy))
 	for _, e := range job.edges {
 		if e.to == component {
-			c.received[e.index].Add(stats.Received[e.From])
-			c.bytes[e.index].Add(stats.Bytes[e.From])
-			delete(stats.Received, e.From)
-			delete(stats.Bytes, e.From)
+			c.received[e.index].Add(stats.Received[e.Source()])
+			c.bytes[e.index].Add(stats.Bytes[e.Source()])
+			delete(stats.Received, e.Source())
+			delete(stats.Bytes, e.Source())
 		}
 	}
 }

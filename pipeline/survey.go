@@ -68,8 +68,10 @@ func (w *Worker) observe(t *tree, complete bool) {
 	slot := t.routes[0].slot
 	record := w.record(slot.Worker)
 	record.executor(slot.Executor).moved = t.moved
-	if complete {
-		t.spout.source.Learn(&record.Node, t.busy/time.Duration(max(t.emitted, 1)), t.moved)
+	// Under an overload it may be long before a new spout's first group is complete.
+	const enoughAtFirst = 8
+	if done := t.emitted - t.tuples; complete || !t.spout.source.Measured() && done >= enoughAtFirst {
+		t.spout.source.Learn(&record.Node, t.busy/time.Duration(max(done, 1)), t.moved)
 	}
 }
 

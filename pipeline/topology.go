@@ -70,6 +70,14 @@ type Input struct {
 	Together bool `json:"together,omitempty"`
 }
 
+// Source names the stream: it is the component's name, and then a slash and the stream's unless that is the default.
+func (i Input) Source() string {
+	if i.Stream == DefaultStream {
+		return i.From
+	}
+	return i.From + "/" + i.Stream
+}
+
 // IsSpout reports whether the component is a source of tuples.
 func (c Component) IsSpout() bool { return len(c.Inputs) == 0 }
 
@@ -88,6 +96,14 @@ func (c Component) Follows() (name string, ok bool) {
 
 func (t Topology) index(name string) int {
 	return slices.IndexFunc(t.Components, func(c Component) bool { return c.Name == name })
+}
+
+// Component returns the component of this name.
+func (t Topology) Component(name string) (_ Component, found bool) {
+	if i := t.index(name); i >= 0 {
+		return t.Components[i], true
+	}
+	return Component{}, false
 }
 
 // Validate names the first thing that keeps the topology from running.

@@ -36,6 +36,8 @@ type tree struct {
 	// sealed is set once the spout will add no more.
 	sealed    bool
 	forgotten bool
+	// silent keeps the outcome from the spout.
+	silent bool
 	// alone is the peer that is kept free of other work for this tree.
 	alone *Peer
 	// moved is the clock when it last made progress or was given work.
@@ -136,7 +138,9 @@ func (j *Job) settle(t *tree, cause error) {
 		j.settleParents(t, cause)
 		return
 	}
-	t.spout.settled = append(t.spout.settled, t)
+	if !t.silent {
+		t.spout.settled = append(t.spout.settled, t)
+	}
 	if cause != nil {
 		t.spout.counters.failed.Add(1)
 	} else {

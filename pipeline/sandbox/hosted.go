@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
+
+const maxEmitted = 16 << 20
 
 // Flattener is a payload that has bytes for a sandbox on its own executor, though too many for a link.
 type Flattener interface {
@@ -52,7 +55,9 @@ func (h *hosted) noteTargets(now map[string][]pipeline.Slot) {
 
 func (h *hosted) call(limit time.Duration, act action) error {
 	reply, err := h.instance.Call(h.request, limit)
-	h.request = h.request[:0]
+	if h.request = h.request[:0]; len(reply) > maxEmitted {
+		return fmt.Errorf("it emitted more than %d MB in one call", maxEmitted>>20)
+	}
 	for r := (&reader{rest: reply}); r.more() && err == nil; err = cmp.Or(r.err, err) {
 		if kind := r.number(); kind == failed {
 			err = errors.New(r.text())

@@ -59,6 +59,18 @@ func NewFeed(policy Policy, observer Observer) *Feed {
 // Registry holds the feed's GOPDistributor and Collector.
 func (f *Feed) Registry() pipeline.Registry { return f.registry }
 
+// LiveSpout is a feed's GOPDistributor.
+type LiveSpout interface {
+	pipeline.Spout
+	pipeline.Ticker
+}
+
+// Spout returns the GOPDistributor alone, for a topology that takes the Decoder's frames and has no Collector.
+func (f *Feed) Spout(out *pipeline.SpoutOutput) LiveSpout {
+	f.spout.start(out)
+	return &f.spout
+}
+
 // Push adds a unit whose times come from a [codec.Timeline].
 func (f *Feed) Push(unit codec.AccessUnit, arrived time.Time) { f.spout.put(&heldUnit{unit, arrived}) }
 

@@ -53,21 +53,22 @@ type Options struct {
 
 // Appliance is a running appliance. It implements [web.Appliance].
 type Appliance struct {
-	options   Options
-	id        string
-	token     string
-	identity  trust.Identity
-	authority *trust.Authority
-	directory *nimbus.Directory
-	home      *pipeline.Worker
-	hub       *hub.Hub
-	rtc       *rtc.Server
-	web       *web.Server
-	where     *whereabouts
-	journal   *journal
-	rates     rates
-	cameras   cameras
-	jobs      *batch.Jobs
+	options    Options
+	id         string
+	token      string
+	identity   trust.Identity
+	authority  *trust.Authority
+	directory  *nimbus.Directory
+	home       *pipeline.Worker
+	hub        *hub.Hub
+	rtc        *rtc.Server
+	web        *web.Server
+	where      *whereabouts
+	journal    *journal
+	rates      rates
+	cameras    cameras
+	jobs       *batch.Jobs
+	topologies usersTopologies
 	// submitting is held while the store is told about jobs.
 	submitting sync.Mutex
 	lobby      lobby
@@ -121,6 +122,7 @@ func (a *Appliance) start(ctx context.Context) error {
 		return err
 	}
 	a.onClose(a.cameras.close)
+	a.onClose(a.topologies.close)
 	a.reconcile()
 	a.background(a.directory.Lead)
 	a.background(a.followStore)
@@ -168,6 +170,7 @@ func (a *Appliance) followStore(ctx context.Context) {
 func (a *Appliance) reconcile() {
 	a.reconcileCameras()
 	a.reconcileJobs()
+	a.reconcileTopologies()
 	a.reconcileNodes()
 }
 

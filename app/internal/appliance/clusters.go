@@ -111,7 +111,7 @@ func (a *Appliance) DeleteCluster(ctx context.Context, id string) error {
 	case id == api.DefaultCluster:
 		return api.Errorf(api.Conflict, "the default cluster cannot be deleted")
 	case len(cluster.All()) > 0:
-		return api.Errorf(api.Conflict, "%s still has cameras or running jobs; remove them first", clusterSubject(id))
+		return api.Errorf(api.Conflict, "%s still has cameras, topologies or running jobs; remove them first", clusterSubject(id))
 	}
 	return a.commit(ctx, clusterSubject(id), func(ctx context.Context) error { return a.directory.DeleteCluster(ctx, id) })
 }

@@ -58,7 +58,7 @@ func (a *Appliance) submitJobs() {
 	var errs []error
 	for _, job := range a.jobs.All() {
 		record, _ := job.State()
-		if running[record.ID] = record.State == api.JobRunning; running[record.ID] && view.Job(record.ID) == nil {
+		if running[record.ID] = record.State == api.JobRunning; running[record.ID] && view.Any(record.ID) == nil {
 			topology, err := video.Topology(record.ID, 0)
 			errs = append(errs, err, a.directory.Submit(ctx, record.Cluster,
 				nimbus.Submission{Topology: topology, Home: a.id, Site: a.self().Site, Batch: true, Private: record.TrustedOnly}))
@@ -79,7 +79,7 @@ func (a *Appliance) submitJobs() {
 func (a *Appliance) reconcileJobs() {
 	for _, job := range a.jobs.All() {
 		record, _ := job.State()
-		if topology := a.view().Job(record.ID); topology != nil {
+		if topology := a.view().Any(record.ID); topology != nil {
 			job.Reassign(topology.Assignment())
 		}
 	}
@@ -98,7 +98,7 @@ func (a *Appliance) Jobs() []api.Job {
 		if jobs[i] = record.Job; record.State != api.JobRunning {
 			continue
 		}
-		if topology := a.view().Job(record.ID); topology == nil || len(topology.Placement.Slots[video.Decoder]) == 0 {
+		if topology := a.view().Any(record.ID); topology == nil || len(topology.Placement.Slots[video.Decoder]) == 0 {
 			jobs[i].Waiting = "No node that can take it is being given work. Add a node, or raise the cluster's size."
 		} else if takes[record.ID] > 0 {
 			jobs[i].PredictedFinish = time.Now().Add(takes[record.ID] + wait(record, records, takes))

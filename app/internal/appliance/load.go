@@ -38,6 +38,13 @@ func (a *Appliance) report(connected map[string]hub.Node) {
 			readings.Loads[record.ID] = nimbus.Load{Rate: rounded(progress.Work / left.Seconds()), Codec: record.Codec}
 		}
 	}
+	for _, cluster := range a.view().Clusters {
+		for _, topology := range cluster.Shipped {
+			if topology.Placement.Home == a.id {
+				readings.Loads[topology.Name] = nimbus.Load{Rate: math.Round(a.workOf(topology)), Heaviest: a.heaviestInputs(topology)}
+			}
+		}
+	}
 	a.directory.Report(readings)
 }
 
@@ -48,7 +55,7 @@ func (a *Appliance) heaviestInputs(topology *nimbus.TopologyView) map[string]str
 	for _, component := range topology.Topology.Components {
 		most := float64(bytesPerSecond)
 		for _, input := range component.Inputs {
-			if rate := a.rates.of(measure{edgeBytes, topology.Name, input.From, component.Name}); rate > most {
+			if rate := a.rates.of(measure{edgeBytes, topology.Name, input.Source(), component.Name}); rate > most {
 				heaviest[component.Name], most = input.From, rate
 			}
 		}

@@ -19,8 +19,8 @@ const rateWindow = 4
 type measure struct {
 	kind    measureKind
 	subject string
-	// from and to are for edges.
-	from, to string
+	// detail is an edge's source or a task's slot.
+	detail, component string
 }
 
 type measureKind int
@@ -30,6 +30,10 @@ const (
 	cameraAnalysed
 	edgeTuples
 	edgeBytes
+	componentEmitted
+	taskBusySeconds
+	spoutAcked
+	spoutWaitedSeconds
 	clusterReceived
 	clusterAnalysed
 	nodeFrames
@@ -64,7 +68,7 @@ func cameraTotals(running runningCamera) counts {
 	var described api.Camera
 	running.Describe(&described)
 	name, cluster := running.topology.Name, running.topology.Cluster
-	totals := taskTotals(name, running.Tasks())
+	totals := videoTotals(name, cluster, running.Tasks())
 	totals[measure{kind: cameraReceived, subject: name}] = float64(described.FramesReceived)
 	totals[measure{kind: cameraAnalysed, subject: name}] = float64(described.FramesAnalysed)
 	totals[measure{kind: clusterReceived, subject: cluster}] = float64(described.FramesReceived)
@@ -72,20 +76,36 @@ func cameraTotals(running runningCamera) counts {
 	return totals
 }
 
-func taskTotals(topology string, tasks []pipeline.TaskStats) counts {
-	totals := counts{}
+// videoTotals adds the work of the nodes, which is in frames only for the built-in topology.
+func videoTotals(topology, cluster string, tasks []pipeline.TaskStats) counts {
+	totals := taskTotals(topology, tasks)
 	for _, task := range tasks {
-		for from, tuples := range task.Received {
-			totals[measure{edgeTuples, topology, from, task.Component}] += float64(tuples)
-			totals[measure{edgeBytes, topology, from, task.Component}] += float64(task.Bytes[from])
-		}
 		totals[measure{kind: nodeFrames, subject: task.Slot.Worker}] += float64(task.Received[video.Decoder])
 		totals[measure{kind: nodeBusySeconds, subject: task.Slot.Worker}] += task.Busy.Seconds()
+		totals[measure{kind: clusterAnalysed, subject: cluster}] += float64(task.Received[video.FaceDetector])
 	}
 	return totals
 }
 
-// sample takes the totals of each camera and job that runs.
+func taskTotals(topology string, tasks []pipeline.TaskStats) counts {
+	totals := counts{}
+	for _, task := range tasks {
+		add := func(kind measureKind, detail string, total float64) {
+			totals[measure{kind, topology, detail, task.Component}] += total
+		}
+		for source, tuples := range task.Received {
+			add(edgeTuples, source, float64(tuples))
+			add(edgeBytes, source, float64(task.Bytes[source]))
+		}
+		add(componentEmitted, "", float64(task.Emitted))
+		add(taskBusySeconds, slotName(task.Slot), task.Busy.Seconds())
+		add(spoutAcked, "", float64(task.Acked))
+		add(spoutWaitedSeconds, "", task.Waited.Seconds())
+	}
+	return totals
+}
+
+// sample takes the totals of each topology that runs.
 func (r *rates) sample(totals map[any]counts) {
 	now := time.Now()
 	sample := rateSample{seconds: min(now.Sub(r.sampledAt).Seconds(), rateWindow), gained: counts{}}
@@ -121,10 +141,12 @@ func (r *rates) rate(what measure) float64 {
 }
 
 // of returns a rate per second.
-func (r *rates) of(what measure) float64 {
+func (r *rates) of(what measure) float64 { return rounded(r.exact(what)) }
+
+func (r *rates) exact(what measure) float64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return rounded(r.rate(what))
+	return r.rate(what)
 }
 
 // speed returns the frames that one executor of a node does in a second of work, or zero if it has had none.
@@ -150,7 +172,17 @@ func (a *Appliance) sample() {
 	}
 	for _, job := range a.jobs.All() {
 		if running := job.Running(); running != nil {
-			totals[running] = taskTotals("", running.Stats())
+			record, _ := job.State()
+			totals[running] = videoTotals(record.ID, record.Cluster, running.Stats())
+		}
+	}
+	for _, cluster := range a.view().Clusters {
+		for _, topology := range cluster.Shipped {
+			if running := a.topologies.of(topology); running != nil {
+				if _, job := running.Status(); job != nil {
+					totals[job] = taskTotals(topology.Name, job.Stats())
+				}
+			}
 		}
 	}
 	a.rates.sample(totals)

@@ -27,21 +27,27 @@ func (a *Appliance) reason(cluster *nimbus.ClusterView, n api.Node, here hub.Nod
 		return "It has stopped answering, so its work has moved."
 	case len(cluster.All()) == 0:
 		return "The cluster has no camera or job yet."
-	case n.State == api.NodeBusy && n.FPS > 0:
+	case isWorking(cluster, n):
 		return whyBusy(cluster, here)
 	case n.State == api.NodeBusy:
 		return a.whyUnused(cluster, n)
 	case cluster.Size == nimbus.AutoSize:
 		return "Other nodes carry the load, so it saves power until its turn."
 	default:
-		return fmt.Sprintf("The cluster is set to %s, and has enough.", counted(cluster.Size, "node"))
+		return fmt.Sprintf("The cluster is set to %s.", counted(cluster.Size, "node"))
 	}
+}
+
+func isWorking(cluster *nimbus.ClusterView, n api.Node) bool {
+	return n.State == api.NodeBusy && (n.FPS > 0 || slices.ContainsFunc(cluster.Shipped, func(t *nimbus.TopologyView) bool {
+		return t.Load.Rate > 0 && t.Assignment().Workers()[n.ID]
+	}))
 }
 
 func whyBusy(cluster *nimbus.ClusterView, here hub.Node) string {
 	switch {
 	case cluster.Size != nimbus.AutoSize:
-		return "It is within the cluster's size, and keeps its deadlines."
+		return "It is within the cluster's size."
 	case here.OnBattery():
 		return "It is its turn: its battery is among the fullest."
 	default:
@@ -81,8 +87,8 @@ func (a *Appliance) tellDuties(connected map[string]hub.Node) {
 		}
 		for _, n := range nodes {
 			duty := node.Duty{Frames: a.rates.frames(n.ID)}
-			if n.State == api.NodeBusy && n.FPS > 0 {
-				duty.Share = n.FPS / total
+			if isWorking(cluster, n) {
+				duty.Share = n.FPS / max(total, 1)
 			} else {
 				duty.Idle = n.Reason
 			}
