@@ -37,7 +37,7 @@ if [ ! -e "$prefix/built" ]; then
     sh configure --prefix="$prefix" --enable-pic --disable-{programs,doc,debug,network,autodetect,everything} \
       --enable-{decoder,parser}=$codecs --enable-parser=mpeg4video --enable-bsf={h264,hevc}_mp4toannexb \
       --enable-protocol=fd --enable-demuxer=mov,matroska,mpegts "${hardware[@]}" "$@" >/dev/null
-    make --silent -j2 install
+    make -j2 install >/dev/null
   )
   rm -rf "$prefix/source" "$archive"
   touch "$prefix/built"

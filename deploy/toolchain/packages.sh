@@ -3,10 +3,14 @@
 #   portable    need no native library
 #   native      link FFmpeg or OpenCV, themselves or in their tests
 #   end-to-end  are the command and the tests that run it
+# The first two are also split by how they are tested:
+#   raced       with the race detector
+#   unraced     without: the native ones, and those that compile WebAssembly, which it makes ten times slower
 . deploy/toolchain/common.sh
 
-go list -f '{{.ImportPath}} {{.Deps}} {{.TestImports}} {{.XTestImports}}' ./... | awk -v want="$1" '
-  { kind = "portable" }
-  /go-astiav|gocv\.io|codec\/ffmpeg|facedetect\/opencv/ { kind = "native" }
-  $1 ~ /\/app(\/|$)/ && $1 !~ /\/app\/internal\// { kind = "end-to-end" }
-  kind == want { print $1 }'
+go list -f '{{.ImportPath}};{{.TestImports}} {{.XTestImports}};{{.Deps}}' ./... | awk -F ';' -v want="$1" '
+  { kind = "portable"; testing = "raced" }
+  $1 $2 ~ /wazero|sandbox\/wasm/ { testing = "unraced" }
+  /go-astiav|gocv\.io|codec\/ffmpeg|facedetect\/opencv/ { kind = "native"; testing = "unraced" }
+  $1 ~ /\/app(\/|$)/ && $1 !~ /\/app\/internal\// { kind = testing = "end-to-end" }
+  kind == want || testing == want { print $1 }'

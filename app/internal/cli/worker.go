@@ -14,6 +14,7 @@ import (
 	"github.com/mobilestorm/mobilestorm/facedetect/opencv"
 	"github.com/mobilestorm/mobilestorm/node"
 	"github.com/mobilestorm/mobilestorm/pipeline"
+	"github.com/mobilestorm/mobilestorm/pipeline/sandbox/wasm"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 )
 
@@ -41,8 +42,10 @@ func workerCommand() *cobra.Command {
 				}
 				engine := nativeEngine()
 				inUse := preferHardware(engine, args[2])
+				worker := pipeline.NewWorker(args[0], executors, engine.Bolts())
+				worker.LoadCode = wasm.Compile.LoadCode
 				// The worker is not closed, for an executor that hangs must not keep the process alive.
-				node.ServeWorker(pipeline.NewWorker(args[0], executors, engine.Bolts()), child.Parent(), inUse)
+				node.ServeWorker(worker, child.Parent(), inUse)
 				return nil
 			},
 		},
