@@ -38,8 +38,7 @@ func (c canvas) row(area image.Rectangle, y int) (red, green, blue []float32) {
 func (c canvas) paint(area image.Rectangle, pic *picture, region Box) {
 	width, height := area.Dx(), area.Dy()
 	columns, rows := make([]tap, width), make([]tap, height)
-	pic.y.across.spread(columns, region[0], region[2])
-	pic.y.down.spread(rows, region[1], region[3])
+	averaged := pic.y.aim(columns, rows, region)
 	u, v := newChroma(&pic.u, region, area), newChroma(&pic.v, region, area)
 	palette := newPalette(c.colours, pic.fullRange)
 
@@ -48,7 +47,7 @@ func (c canvas) paint(area image.Rectangle, pic *picture, region Box) {
 		if y%2 == 0 {
 			palette.tint(tints, u, v, y/2)
 		}
-		pic.y.row(luma, columns, row)
+		pic.y.row(luma, columns, row, averaged)
 		red, green, blue := c.row(area, area.Min.Y+y)
 		palette.colour(red, green, blue, luma, tints)
 	}

@@ -59,19 +59,30 @@ type tap struct {
 
 const tapUnit = 256
 
+// largeCell is the size in samples from which a cell is averaged and not interpolated.
+const largeCell = 1.6
+
 // spread fills taps for equal cells that cover length samples from start. Small cells are
-// interpolated. Large ones average two samples from within, which tames aliasing at no more cost.
-func (a axis) spread(taps []tap, start, length float32) {
+// interpolated. Large ones average two samples from within, which tames aliasing at less cost.
+func (a axis) spread(taps []tap, start, length float32) (averaged bool) {
 	cell := length / float32(len(taps))
 	for i := range taps {
 		centre := start + (float32(i)+0.5)*cell
-		if cell > 3 {
-			taps[i] = tap{a.offset(int(centre - cell/4)), a.offset(int(centre + cell/4)), tapUnit / 2}
+		if cell > largeCell {
+			apart := max(cell/4, 0.5)
+			taps[i] = tap{a.offset(int(centre - apart)), a.offset(int(centre + apart)), tapUnit / 2}
 			continue
 		}
 		fixed := int(math.Floor(float64(centre-0.5) * tapUnit))
 		taps[i] = tap{a.offset(fixed >> 8), a.offset(fixed>>8 + 1), int32(fixed & (tapUnit - 1))}
 	}
+	return cell > largeCell
+}
+
+// aim fills the taps for a region, and reports whether they all weigh their samples equally.
+func (p *plane) aim(columns, rows []tap, region Box) (averaged bool) {
+	across, down := p.across.spread(columns, region[0], region[2]), p.down.spread(rows, region[1], region[3])
+	return across && down
 }
 
 // nearest gives the offset of the sample at the centre of each of count equal cells.
@@ -84,10 +95,17 @@ func (a axis) nearest(count int, start, length float32) []int {
 }
 
 // row samples one row of cells.
-func (p *plane) row(cells []uint8, columns []tap, row tap) {
+func (p *plane) row(cells []uint8, columns []tap, row tap, averaged bool) {
 	upper, lower := p.pix[row.first:], p.pix[row.second:]
 	length := min(len(upper), len(lower)) // Equal lengths halve the bounds checks.
 	upper, lower, cells = upper[:length], lower[:length], cells[:len(columns)]
+	if averaged { // The same result, without the multiplications.
+		for i := range columns {
+			first, second := columns[i].first, columns[i].second
+			cells[i] = uint8((uint(upper[first]) + uint(upper[second]) + uint(lower[first]) + uint(lower[second])) / 4)
+		}
+		return
+	}
 	for i, c := range columns {
 		a, b := int32(upper[c.first]), int32(upper[c.second])
 		top := a*tapUnit + (b-a)*c.weight
@@ -103,9 +121,8 @@ const maxGridSide = windowSide
 // grid samples a region into side x side cells.
 func (p *plane) grid(cells []uint8, side int, region Box) {
 	var columns, rows [maxGridSide]tap
-	p.across.spread(columns[:side], region[0], region[2])
-	p.down.spread(rows[:side], region[1], region[3])
+	averaged := p.aim(columns[:side], rows[:side], region)
 	for i, row := range rows[:side] {
-		p.row(cells[i*side:], columns[:side], row)
+		p.row(cells[i*side:], columns[:side], row, averaged)
 	}
 }
