@@ -5,8 +5,9 @@ const (
 	patchSpan = 1.4
 	// momentum is the share of its last move that a face is expected to repeat.
 	momentum = 0.7
-	// lostMismatch is the difference, as a share of the patch's contrast, from which a match is no longer the face.
-	lostMismatch = 1.2
+	// A match is in doubt from shakyMismatch, and no longer the face from lostMismatch. Both are
+	// differences, as shares of the patch's contrast.
+	shakyMismatch, lostMismatch = 0.7, 1.2
 )
 
 // follower carries a box from one frame to the next by the look of the luma under it.
@@ -14,6 +15,8 @@ type follower struct {
 	box    Box
 	dx, dy float32
 	patch  patch
+	// shaky says that some match was in doubt.
+	shaky bool
 }
 
 // place puts the follower on a face and learns its look.
@@ -36,6 +39,7 @@ func (f *follower) step(pic *picture) bool {
 		return false
 	}
 	f.dx, f.dy = found[0]-f.box[0], found[1]-f.box[1]
+	f.shaky = f.shaky || mismatch > shakyMismatch
 	f.place(pic, found)
 	return true
 }

@@ -24,7 +24,8 @@ type tile struct {
 // layTiles plans a scan that starts at the given scale. It adds ever coarser levels until one
 // tile holds the whole picture, and with it the largest faces.
 func layTiles(shapes []Shape, bounds Box, scale float32) []tile {
-	scale = min(scale, sqrt(maxScanPixels/bounds.area()))
+	// To look more coarsely than the smallest shape allows would save nothing.
+	scale = min(max(scale, scaleToFit(shapes[0], bounds)), sqrt(maxScanPixels/bounds.area()))
 	var tiles []tile
 	for {
 		var best []tile

@@ -40,6 +40,7 @@ func (t *track) follow(pic *picture) {
 // confirm ties the track to a face that a scan found in the last of the held frames, gap frames
 // after the scan before. The frames in between are mended with that hindsight.
 func (t *track) confirm(face detection, held []heldFrame, gap int) {
+	t.shaky = false
 	if t.unseen == 0 {
 		t.spreadDrift(face.box, gap)
 	} else if first := t.traceBack(face.box, held); !t.missed {
@@ -76,6 +77,7 @@ func (t *track) traceBack(box Box, held []heldFrame) (first int) {
 			t.dx, t.dy = -back.dx, -back.dy
 		}
 	}
+	t.shaky = back.shaky
 	return first
 }
 
@@ -91,7 +93,9 @@ func (t *track) bridge(found int) {
 func (t *track) recent() bool { return !t.missed && t.unseen <= len(t.path) }
 
 // firm reports whether the face is so clear, and was followed so well, that it needs no checks.
-func (t *track) firm() bool { return t.score >= firmScore && !slices.Contains(t.path, absent) }
+func (t *track) firm() bool {
+	return t.score >= firmScore && !t.shaky && !slices.Contains(t.path, absent)
+}
 
 // opening is the trail before a face that the scan of the last held frame was the first to find.
 func (t *track) opening() *trail {

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/draw"
 	"io"
+	"iter"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -31,19 +32,20 @@ func (c Clip) Y4M(t testing.TB) string {
 
 func (c Clip) render(t testing.TB, name, encoding string) string {
 	t.Helper()
-	cards := make([]*image.RGBA, c.Faces)
-	for i := range cards {
-		var err error
-		if cards[i], err = portraits[i%len(portraits)].scaled(c.card(i, 0).Dx()); err != nil {
-			t.Fatal(err)
-		}
-	}
+	cards := c.cards(t)
 	path := filepath.Join(t.TempDir(), name)
 	arguments := fmt.Sprintf("-v error -f rawvideo -pix_fmt rgb0 -s %dx%d -r %d -i - -pix_fmt yuv420p %s", c.Width, c.Height, c.FPS, encoding)
 	ffmpeg := exec.CommandContext(t.Context(), "ffmpeg", append(strings.Fields(arguments), path)...)
 	frames, pipe := io.Pipe()
 	defer func() { _ = frames.Close() }()
-	go func() { pipe.CloseWithError(c.paint(pipe, cards)) }()
+	go func() {
+		defer func() { _ = pipe.Close() }()
+		for picture := range c.paint(cards) {
+			if _, err := pipe.Write(picture.Pix); err != nil {
+				return // FFmpeg has ended, and says why.
+			}
+		}
+	}()
 	ffmpeg.Stdin = frames
 	if output, err := ffmpeg.CombinedOutput(); err != nil {
 		t.Fatalf("ffmpeg, which deploy/toolchain/env.sh puts on PATH: %v\n%s", err, output)
@@ -51,23 +53,36 @@ func (c Clip) render(t testing.TB, name, encoding string) string {
 	return path
 }
 
-// paint writes every frame as RGBA.
-func (c Clip) paint(out io.Writer, cards []*image.RGBA) error {
+func (c Clip) cards(t testing.TB) []*image.RGBA {
+	t.Helper()
+	cards := make([]*image.RGBA, c.Faces)
+	for i := range cards {
+		var err error
+		if cards[i], err = portraits[i%len(portraits)].scaled(c.card(i, 0).Dx()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return cards
+}
+
+// paint draws each frame in turn on one picture.
+func (c Clip) paint(cards []*image.RGBA) iter.Seq[*image.RGBA] {
 	wall := image.NewRGBA(image.Rect(0, 0, c.Width, c.Height))
 	for y := range c.Height {
 		shade := uint8(90 * y / c.Height)
 		row := image.Rect(0, y, c.Width, y+1)
 		draw.Draw(wall, row, image.NewUniform(color.RGBA{30 + shade, 60, 90 + shade, 255}), image.Point{}, draw.Src)
 	}
-	picture := image.NewRGBA(wall.Rect)
-	for frame := range c.Frames() {
-		copy(picture.Pix, wall.Pix)
-		for i, card := range cards {
-			draw.Draw(picture, c.card(i, frame), card, image.Point{}, draw.Src)
-		}
-		if _, err := out.Write(picture.Pix); err != nil {
-			return err
+	return func(yield func(*image.RGBA) bool) {
+		picture := image.NewRGBA(wall.Rect)
+		for frame := range c.Frames() {
+			copy(picture.Pix, wall.Pix)
+			for i, card := range cards {
+				draw.Draw(picture, c.card(i, frame), card, image.Point{}, draw.Src)
+			}
+			if !yield(picture) {
+				return
+			}
 		}
 	}
-	return nil
 }

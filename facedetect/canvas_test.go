@@ -1,0 +1,51 @@
+package facedetect
+
+import (
+	"image"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mobilestorm/mobilestorm/codec"
+)
+
+func flatFrame(width, height int, y, u, v uint8) *codec.Frame {
+	halfWidth, halfHeight := (width+1)/2, (height+1)/2
+	return &codec.Frame{Y: flatPlane(width, height, y), U: flatPlane(halfWidth, halfHeight, u), V: flatPlane(halfWidth, halfHeight, v)}
+}
+
+func TestPaintGivesEachNetworkItsColours(t *testing.T) {
+	videoRed, fullRed := flatFrame(3, 1, 81, 90, 240), flatFrame(3, 1, 76, 85, 255)
+	fullRed.FullRange = true
+	for arch, want := range map[*architecture][]float32{&yuNet: {0, 0, 255}, &blazeFace: {1, -1, -1}} {
+		for _, frame := range []*codec.Frame{videoRed, fullRed} {
+			c, pic := canvas{Shape{2, 2}, arch.colours, make([]float32, 12)}, upright(frame)
+			c.paint(image.Rect(0, 0, 2, 2), &pic, Box{-5, -5, 20, 20})
+			require.InDeltaSlice(t, want, []float32{c.tensor[0], c.tensor[4], c.tensor[8]}, float64(2*arch.colours.gain))
+		}
+	}
+}
+
+func TestFramesAreReadUpright(t *testing.T) {
+	for orientation, want := range map[codec.Orientation][]uint8{
+		{}:                              {1, 2, 3, 4},
+		{QuarterTurns: 1}:               {3, 1, 4, 2},
+		{QuarterTurns: 2}:               {4, 3, 2, 1},
+		{QuarterTurns: 3}:               {2, 4, 1, 3},
+		{Mirror: true}:                  {2, 1, 4, 3},
+		{Mirror: true, QuarterTurns: 1}: {4, 2, 3, 1},
+	} {
+		pic := upright(&codec.Frame{Y: codec.Plane{Pix: []byte{1, 2, 0, 3, 4}, Width: 2, Height: 2, Stride: 3}, Orientation: orientation})
+		got := make([]uint8, 4)
+		pic.y.grid(got, 2, pic.bounds())
+		require.Equal(t, want, got, "%+v", orientation)
+	}
+}
+
+func BenchmarkPaintAScanOf1080p(b *testing.B) {
+	pic, shape := upright(flatFrame(1920, 1080, 81, 90, 240)), yuNet.shapes[1]
+	c := canvas{shape, yuNet.colours, make([]float32, 3*shape.Width*shape.Height)}
+	for b.Loop() {
+		c.paint(image.Rect(0, 0, shape.Width, shape.Height), &pic, pic.bounds())
+	}
+}
