@@ -24,9 +24,9 @@ test: build
 	@echo "==> Testing the UI"
 	@$(NPM) --silent test
 	@echo "==> Testing the portable packages, with the race detector"
-	@$(ENV) packages=$$($(PACKAGES) portable) && go test -race $$packages
-	@echo "==> Testing the packages that use FFmpeg and OpenCV"
-	@$(ENV) packages=$$($(PACKAGES) native) && go test $$packages
+	@$(ENV) packages=$$($(PACKAGES) raced) && go test -race $$packages
+	@echo "==> Testing the packages that use FFmpeg, OpenCV or wazero"
+	@$(ENV) packages=$$($(PACKAGES) unraced) && go test $$packages
 	@echo "==> Testing end to end"
 	@$(ENV) packages=$$($(PACKAGES) end-to-end) && go test -count 1 -p 1 -timeout 20m $$packages
 

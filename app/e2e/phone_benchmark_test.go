@@ -112,14 +112,14 @@ func BenchmarkPhoneMemory(b *testing.B) {
 	a := startAppliance(b, "--executors", "0")
 	phone := a.addPhone("phone", 1)
 	a.addCamera(api.CameraConfig{Name: "stage", URL: eventClip(b)})
-	results := a.follow("stage")
+	results, renderers := a.follow("stage"), phone.renderers()
 	for b.Loop() {
 		var minutes []uint64
 		for range 10 {
 			var readings []uint64
 			for range 60 {
 				time.Sleep(time.Second)
-				readings = append(readings, largestResident(phone.renderers())>>20)
+				readings = append(readings, largestResident(renderers)>>20)
 			}
 			slices.Sort(readings)
 			minutes = append(minutes, readings[len(readings)/2])

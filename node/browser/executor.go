@@ -25,5 +25,6 @@ func execute(host js.Value) {
 		NewFinder:  func() (video.Finder, error) { return video.NewFinder(models, load) },
 	}
 	worker := pipeline.NewWorker(host.Get("id").String(), host.Get("executors").Int(), engine.Bolts())
+	worker.Shard, worker.LoadCode = new(host.Get("index").Int()), compiler(host).LoadCode
 	node.ServeWorker(worker, stream{host.Get("supervisor")}, follow(decoders.Get("names")))
 }

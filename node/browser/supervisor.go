@@ -34,7 +34,7 @@ func supervise(host js.Value) {
 		StartWorker: func() (node.Process, error) {
 			executors := make([]io.ReadWriteCloser, hello.Executors)
 			for i := range executors {
-				executors[i] = stream{host.Call("startExecutor", id)}
+				executors[i] = stream{host.Call("startExecutor", id, i)}
 			}
 			return node.Shard(executors), nil
 		},

@@ -1,4 +1,4 @@
-// What the page, the supervisor's Web Worker and the executors' Web Workers say to each other.
+// What the page and its Web Workers say to each other.
 import type { Kit } from "./kit.ts";
 
 /** Go's node.Hello. */
@@ -40,6 +40,7 @@ export interface ExecutorStart {
   role: "executor";
   kit: Kit;
   id: string;
+  index: number;
   executors: number;
   detectorName: string;
   port: MessagePort;
@@ -55,3 +56,11 @@ export type FromSupervisor =
   | { kind: "status"; status: Status }
   | { kind: "workerFailed"; cause: string }
   | { kind: "ended"; failure?: string };
+
+export interface SandboxStart {
+  role: "sandbox";
+}
+
+export type SandboxRequest = WebAssembly.Module | Uint8Array<ArrayBuffer>;
+
+export type Outcome = { reply: Uint8Array } | { trap: string; stderr: string };

@@ -26,7 +26,7 @@ export async function supervise({ kit, hello, health, address, fingerprint }: Su
       return new Stream(port1);
     },
 
-    startExecutor(id: string): Stream {
+    startExecutor(id: string, index: number): Stream {
       const { port1, port2: port } = new MessageChannel();
       const worker = new Worker(location.href, { name: "executor" });
       const stream = new Stream(port1, () => worker.terminate());
@@ -35,7 +35,7 @@ export async function supervise({ kit, hello, health, address, fingerprint }: Su
         stream.close({ message: event.message || "the browser would not start a Web Worker" });
       });
       const { executors, detector: detectorName } = hello;
-      worker.postMessage({ role: "executor", kit, id, executors, detectorName, port } satisfies ExecutorStart, [port]);
+      worker.postMessage({ role: "executor", kit, id, index, executors, detectorName, port } satisfies ExecutorStart, [port]);
       return stream;
     },
   };

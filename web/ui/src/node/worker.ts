@@ -1,11 +1,13 @@
 // A Web Worker of the node. Its first message gives it its part.
 import { execute } from "./executor.ts";
-import type { ExecutorStart, SupervisorStart } from "./messages.ts";
+import { hostGuest } from "./guest.ts";
+import type { ExecutorStart, SandboxStart, SupervisorStart } from "./messages.ts";
 import { supervise } from "./supervisor.ts";
 
-addEventListener(
-  "message",
-  ({ data }: MessageEvent<SupervisorStart | ExecutorStart>) =>
-    void (data.role === "supervisor" ? supervise(data) : execute(data)),
-  { once: true },
-);
+function start({ data }: MessageEvent<SupervisorStart | ExecutorStart | SandboxStart>): void {
+  if (data.role === "supervisor") void supervise(data);
+  else if (data.role === "executor") void execute(data);
+  else hostGuest();
+}
+
+addEventListener("message", start, { once: true });
