@@ -51,7 +51,11 @@ func (b relayBolt) Execute(tuple pipeline.Tuple, out *pipeline.Output) error {
 		if counted, ok := tuple.Payload.(pipeline.Counted); ok {
 			counted.Retain()
 		}
-		out.Emit(tuple.Payload)
+		message := pipeline.Message{Key: tuple.Key, Payload: tuple.Payload}
+		if targets := out.Targets()[pipeline.DefaultStream]; len(targets) > 0 {
+			message.To = targets[len(tuple.Key)%len(targets)]
+		}
+		out.Send(message)
 	}
 	return nil
 }
