@@ -18,8 +18,6 @@ const (
 	MaxMessage = 64 << 20
 	// maxUnsent is more than flow control lets honest traffic queue.
 	maxUnsent = 256 << 20
-	// keptBuffer is the largest write buffer that is used again.
-	keptBuffer = 4 << 20
 	// headSize holds a message's length and channel.
 	headSize = 8
 )
@@ -42,7 +40,7 @@ type Conn struct {
 	running sync.WaitGroup
 
 	mu     sync.Mutex
-	unsent []byte
+	unsent backlog
 	// finishing closes the link once unsent is empty.
 	finishing bool
 	err       error
@@ -94,11 +92,12 @@ func (ch Channel) Send(head, body []byte) error {
 	}
 	c := ch.conn
 	c.mu.Lock()
-	err, behind := c.err, len(c.unsent) > maxUnsent
+	err, behind := c.err, c.unsent.size() > maxUnsent
 	if err == nil && !behind {
-		c.unsent = binary.LittleEndian.AppendUint32(c.unsent, uint32(size))
-		c.unsent = binary.LittleEndian.AppendUint32(c.unsent, ch.number)
-		c.unsent = append(append(c.unsent, head...), body...)
+		var frame [headSize]byte
+		binary.LittleEndian.PutUint32(frame[:], uint32(size))
+		binary.LittleEndian.PutUint32(frame[4:], ch.number)
+		c.unsent.add(frame[:], head, body)
 	}
 	c.mu.Unlock()
 	if behind {
@@ -128,24 +127,19 @@ func (c *Conn) wakeWriter() {
 }
 
 func (c *Conn) write() {
-	var batch []byte
+	var batch backlog
 	for {
 		select {
 		case <-c.pending:
 		case <-c.done:
 			return
 		}
-		if cap(batch) > keptBuffer {
-			batch = nil
-		}
 		c.mu.Lock()
 		batch, c.unsent = c.unsent, batch[:0]
 		finishing := c.finishing
 		c.mu.Unlock()
-		if len(batch) > 0 {
-			if _, err := c.stream.Write(batch); err != nil {
-				c.Fail(err)
-			}
+		if err := batch.drain(c.stream); err != nil {
+			c.Fail(err)
 		}
 		if finishing {
 			c.Fail(ErrClosed)

@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"runtime"
+	"runtime/debug"
 	"unsafe"
 
 	"github.com/mobilestorm/mobilestorm/pipeline"
@@ -13,7 +15,10 @@ var (
 )
 
 // Main runs the topology. It must be the last thing that main does.
-func Main(topology *pipeline.Builder) { guest = sandbox.NewGuest(topology) }
+func Main(topology *pipeline.Builder) {
+	debug.SetMemoryLimit(sandbox.MaxMemory * 3 / 4)
+	guest = sandbox.NewGuest(topology)
+}
 
 // A module that exports functions is started without its main.
 //
@@ -37,6 +42,8 @@ func handle() uint64 {
 			panic("main returned without calling guest.Main")
 		}
 	}
+	// Nothing preempts a goroutine here, so the garbage collector's own would otherwise never run.
+	runtime.Gosched()
 	reply := guest.Handle(request)
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(reply))))<<32 | uint64(len(reply))
 }

@@ -2,11 +2,7 @@ package wasm
 
 import (
 	"context"
-	"fmt"
 	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -15,22 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mobilestorm/mobilestorm/pipeline"
+	"github.com/mobilestorm/mobilestorm/pipeline/internal/pipelinetest"
 	"github.com/mobilestorm/mobilestorm/pipeline/sandbox"
 )
 
-var buildZoo = sync.OnceValues(func() ([]byte, error) {
-	dir, err := os.MkdirTemp("", "zoo")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir) //nolint:errcheck // It is temporary.
-	build := exec.Command("go", "build", "-buildmode=c-shared", "-o", filepath.Join(dir, "zoo.wasm"), "./testdata/zoo")
-	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, output)
-	}
-	return os.ReadFile(filepath.Join(dir, "zoo.wasm"))
-})
+var buildZoo = sync.OnceValues(func() ([]byte, error) { return pipelinetest.BuildModule("./testdata/zoo") })
 
 var loadZoo = sync.OnceValues(func() (sandbox.Program, error) {
 	module, err := buildZoo()
@@ -77,6 +62,15 @@ func TestMessagesLeaveTheSandboxWhole(t *testing.T) {
 	sent, err = order(t, "direct there", time.Minute)
 	require.NoError(t, err)
 	require.Equal(t, []pipeline.Message{{Stream: "direct", To: chosen, Payload: []byte("there")}}, sent)
+}
+
+func TestGarbageIsCollectedBetweenTuples(t *testing.T) {
+	bolt, err := zoo(t).Bolt(pipeline.Task{Component: "beast", TimeLimit: time.Minute})
+	require.NoError(t, err)
+	frame := pipeline.Tuple{Key: "sink", Payload: make([]byte, 3<<20)}
+	for range 4 * sandbox.MaxMemory / (3 << 20) {
+		require.NoError(t, bolt.Execute(frame, &pipeline.Output{Sink: &sink{}}))
+	}
 }
 
 func TestCodeHasNoFilesNetworkEnvironmentOrClock(t *testing.T) {

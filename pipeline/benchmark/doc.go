@@ -1,0 +1,2 @@
+// Package benchmark measures what a tuple costs: in one process, between two, and through WebAssembly.
+package benchmark
