@@ -60,6 +60,26 @@ func TestSessionsGiveExactFrames(t *testing.T) {
 	}
 }
 
+func TestADevicesPaddingIsCutOff(t *testing.T) {
+	key := mustReadUnits(t, render(t, "clip.mp4", pattern+x264+"-bf 0"))[0]
+	decode := func(height int) (got int, err error) {
+		session, err := wrapperOf(hardware.V4L2).Open(hardware.Stream{Codec: codec.H264, Width: 160, Height: height}, key)
+		require.NoError(t, err)
+		defer session.Close()
+		err = session.Decode(key, func(frame *codec.Frame) error {
+			got = frame.Y.Height
+			frame.Release()
+			return nil
+		})
+		return got, err
+	}
+	height, err := decode(90)
+	require.NoError(t, err)
+	require.Equal(t, 90, height)
+	_, err = decode(100)
+	require.ErrorContains(t, err, "it gave 160x96 for h264 at 160x100")
+}
+
 func TestDamageCostsADeviceNoMoreFramesThanSoftware(t *testing.T) {
 	units := mustReadUnits(t, render(t, "clip.mp4", pattern+x264))
 	units[4].Data, units[23].Data = units[4].Data[:5], units[23].Data[:len(units[23].Data)/2]

@@ -100,16 +100,21 @@ func (s *session) drain(receive func(*codec.Frame) error) error {
 func (s *session) copyOut(frame *astiav.Frame) (*codec.Frame, error) {
 	pts, known := s.times[frame.Pts()]
 	delete(s.times, frame.Pts())
-	source := frame
-	switch {
-	case !known:
+	if !known {
 		return nil, errors.New("it gave a frame with a time of its own")
-	case frame.Width() != s.stream.Width || frame.Height() != s.stream.Height:
+	}
+	if frame.Width() < s.stream.Width || frame.Height() < s.stream.Height {
 		return nil, fmt.Errorf("it gave %dx%d for %s", frame.Width(), frame.Height(), s.stream)
-	case s.device.accelerator == nil:
-	case !onDevice(frame): // FFmpeg turns to software without a word when an accelerator refuses a stream.
-		return nil, fmt.Errorf("it refuses %s", s.stream)
-	default:
+	}
+	// The V4L2 wrapper may give the driver's padded size, such as 1088 rows for 1080.
+	frame.SetWidth(s.stream.Width)
+	frame.SetHeight(s.stream.Height)
+
+	source := frame
+	if s.device.accelerator != nil {
+		if !onDevice(frame) { // FFmpeg turns to software without a word when an accelerator refuses a stream.
+			return nil, fmt.Errorf("it refuses %s", s.stream)
+		}
 		if err := frame.TransferHardwareData(s.downloaded); err != nil {
 			return nil, fmt.Errorf("cannot fetch a picture: %w", err)
 		}

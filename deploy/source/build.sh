@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds bin/mobilestorm for a node on Android or an Arm board, with a small FFmpeg of its own that has MediaCodec
-# or V4L2. No packaged one will do: conda-forge has neither Android nor V4L2, and go-astiav needs version 8.
+# or V4L2. conda-forge's cannot be counted on for either, and a system's own may be any version, where go-astiav needs 8.
 # Go and OpenCV are those that make installed, or else the system's. Arguments go to FFmpeg's configure.
 cd "$(dirname "$0")/../.."
 . deploy/toolchain/common.sh
