@@ -85,11 +85,11 @@ func (d *Directory) Admit(ctx context.Context, cluster, node string, member Memb
 
 func sameToken(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-// Leave forgets a member that has said goodbye, unless the operator has barred, paused or trusted it.
+// Leave forgets a member that has said goodbye, unless the operator has barred, paused or trusted it, or made it a storage node.
 func (d *Directory) Leave(ctx context.Context, cluster, node string) error {
 	tree, _ := d.store.Snapshot()
 	at := path.Join(cluster, membersFolder, node)
-	if member, _, ok := read[Member](tree, at); !ok || member.Removed || member.Paused || member.Trusted {
+	if member, _, ok := read[Member](tree, at); !ok || member.Removed || member.Paused || member.Trusted || member.Storage {
 		return nil
 	}
 	return d.Forget(ctx, cluster, node)

@@ -83,6 +83,8 @@ type Standing struct {
 	Paused         bool `json:"paused,omitempty"`
 	// Trusted lets it see the video of a topology that is [Submission.Private].
 	Trusted bool `json:"trusted,omitempty"`
+	// Storage lets it keep recordings.
+	Storage bool `json:"storage,omitempty"`
 	Removed bool `json:"removed,omitempty"`
 }
 

@@ -17,7 +17,12 @@ const ProtocolVersion = 1
 const (
 	ControlChannel  = 0
 	PipelineChannel = 1
+	// StorageChannel carries an appliance's requests to a storage node, and their answers.
+	StorageChannel = 2
 )
+
+// StorageHead is the length of the number that starts such a request, and its answer.
+const StorageHead = 8
 
 // The kinds of node.
 const (
@@ -42,6 +47,8 @@ type Hello struct {
 	Codecs []string `json:"codecs,omitempty"`
 	// BatteryFloor is the percentage at which it stops working, unless it is charging.
 	BatteryFloor int `json:"battery_floor,omitempty"`
+	// Storage offers a disk for recordings. The operator decides whether it is used.
+	Storage bool `json:"storage,omitempty"`
 }
 
 // Control is any later message on the control channel. One field is set.

@@ -15,7 +15,7 @@ import (
 
 // Config is what a supervisor needs of the machine that it runs on.
 type Config struct {
-	// Hello needs no Protocol.
+	// Hello needs no Protocol or Storage.
 	Hello Hello
 	// Address is the appliance that invited the node.
 	Address string
@@ -29,6 +29,8 @@ type Config struct {
 	// Interruptions, if not nil, yields why the node must stop working for now, such as "its screen is locked",
 	// and then "" when it may go on. The worker is stopped in between, and the links stay.
 	Interruptions <-chan string
+	// ServeStorage, if not nil, answers requests for the node's disk, several at once.
+	ServeStorage func(ctx context.Context, request []byte) (answer []byte)
 	// Observe, if not nil, is told whenever the node's status changes. It must not block.
 	Observe func(Status)
 	Log     *slog.Logger
@@ -83,7 +85,7 @@ type supervisor struct {
 // Supervise is a node's life. It ends when ctx does, having said goodbye, or with a lasting [*Refusal].
 // Anything else that goes wrong is tried again.
 func Supervise(ctx context.Context, config Config) error {
-	config.Hello.Protocol = ProtocolVersion
+	config.Hello.Protocol, config.Hello.Storage = ProtocolVersion, config.ServeStorage != nil
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &supervisor{

@@ -95,12 +95,26 @@ func (s *supervisor) runLink(ctx context.Context, address string) (welcomed bool
 			}
 			return nil
 		},
-		func(_ uint32, message []byte) error {
+		func(from uint32, message []byte) error {
+			if from == StorageChannel {
+				return s.serveStorage(ctx, conn, message)
+			}
 			// If this fails the worker is gone, which its own reader reports.
 			s.withWorker(func(worker *link.Conn) { _ = worker.Channel(channel).Send(nil, message) })
 			return nil
 		})
 	return channel != 0, err
+}
+
+func (s *supervisor) serveStorage(ctx context.Context, conn *link.Conn, request []byte) error {
+	if s.ServeStorage == nil || len(request) < StorageHead {
+		return errors.New("it sent a request for storage that this node cannot answer")
+	}
+	s.running.Go(func() {
+		// If this fails the link has closed, which its reader reports.
+		_ = conn.Channel(StorageChannel).Send(request[:StorageHead], s.ServeStorage(ctx, request[StorageHead:]))
+	})
+	return nil
 }
 
 func (s *supervisor) withWorker(use func(*link.Conn)) {

@@ -20,6 +20,7 @@ func (s *Server) routeAPI(r chi.Router) {
 	routeClusters(r, s.config.Appliance)
 	routeCameras(r, s.config.Appliance)
 	routeJobs(r, s.config.Appliance)
+	routeRecordings(r, s.config.Appliance)
 	routeVenue(r, s.config.Appliance)
 }
 

@@ -154,7 +154,7 @@ func (h *Hub) open(conn *link.Conn, info Node) *session {
 		earlier.end(errors.New("it connected again"))
 		earlier.conn.Fail(link.ErrClosed)
 	}
-	s := &session{hub: h, conn: conn, info: info}
+	s := &session{hub: h, conn: conn, info: info, asked: map[uint64]chan []byte{}, ended: make(chan struct{})}
 	h.sessions[info.ID] = s
 	s.tell(node.Control{Site: &h.site})
 	h.host.Changed(info, Change{Kind: Joined})

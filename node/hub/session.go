@@ -23,6 +23,10 @@ type session struct {
 	peer *pipeline.Peer
 	// endTrial is nil unless the worker is on trial.
 	endTrial context.CancelFunc
+	// asked has the requests to its storage that await their answers, by number.
+	asked     map[uint64]chan []byte
+	lastAsked uint64
+	ended     chan struct{}
 }
 
 func (s *session) tell(control node.Control) { s.conn.Channel(node.ControlChannel).SendJSON(control) }
@@ -30,7 +34,10 @@ func (s *session) tell(control node.Control) { s.conn.Channel(node.ControlChanne
 func (s *session) current() bool { return s.hub.sessions[s.info.ID] == s }
 
 func (s *session) run() {
-	err := node.Listen(s.conn, s.control, func(_ uint32, message []byte) error {
+	err := node.Listen(s.conn, s.control, func(channel uint32, message []byte) error {
+		if channel == node.StorageChannel {
+			return s.answered(message)
+		}
 		s.hub.mu.Lock()
 		peer, current := s.peer, s.current()
 		s.hub.mu.Unlock()
@@ -138,6 +145,7 @@ func (s *session) end(cause error) {
 		return
 	}
 	delete(s.hub.sessions, s.info.ID)
+	close(s.ended)
 	s.detach(pipeline.ErrWorkerLost)
 	if errors.Is(cause, errLeft) {
 		s.report(false, Change{Kind: Left})

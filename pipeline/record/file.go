@@ -128,6 +128,7 @@ func (w *writer) append(f *openFile, pictures []fragment.Entry) error {
 	if err == nil {
 		err = w.recorder.dump(f, out.Bytes())
 	}
+	owner := *f // What it owns grows with it.
 	if err == nil {
 		f.note(entries, keys, out.Len())
 		buffers.Put(out) // Not after a failure, when the disk may still be reading it.
@@ -137,13 +138,13 @@ func (w *writer) append(f *openFile, pictures []fragment.Entry) error {
 		w.recorder.fail(f.store, err)
 		return err
 	}
-	w.extras = slices.DeleteFunc(w.extras, f.owns)
+	w.extras = slices.DeleteFunc(w.extras, owner.owns)
 	return nil
 }
 
 func (f *openFile) owns(extra fragment.Entry) bool {
 	if extra.Sound != nil {
-		return f.Sound && span{f.Start, f.shown.to}.holds(extra.Time())
+		return f.Sound && span{f.Start, max(f.End, f.shown.to)}.holds(extra.Time())
 	}
 	return f.shown.holds(extra.Time())
 }

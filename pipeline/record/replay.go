@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"math"
@@ -56,7 +57,7 @@ func (r *Recorder) Replay(replay Replay) (play.Viewing, error) {
 				show(cueOf(entry))
 			}
 		}
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}, nil
 }
 

@@ -80,6 +80,8 @@ type NodeChange struct {
 	Approved *bool `json:"approved,omitempty"`
 	// Trusted lets it work on cameras in privacy mode, whose clear video it then sees.
 	Trusted *bool `json:"trusted,omitempty"`
+	// Storage lets it keep recordings, of every camera. It must be native, and offer a disk.
+	Storage *bool `json:"storage,omitempty"`
 	// Paused gives it no more work.
 	Paused *bool `json:"paused,omitempty"`
 }
@@ -150,10 +152,13 @@ type Node struct {
 	State NodeState `json:"state"`
 	// Reason says why it is busy or idle, as a sentence.
 	Reason string `json:"reason"`
-	// Approved, Trusted and Paused are as in [NodeChange].
+	// Approved, Trusted, Storage and Paused are as in [NodeChange].
 	Approved bool `json:"approved"`
 	Trusted  bool `json:"trusted"`
+	Storage  bool `json:"storage"`
 	Paused   bool `json:"paused"`
+	// OffersStorage is true for a connected node that was started with --storage.
+	OffersStorage bool `json:"offers_storage"`
 	// Decoder is the one in use. Codecs are those that it can decode, and null for all.
 	Decoder string   `json:"decoder"`
 	Codecs  []string `json:"codecs"`

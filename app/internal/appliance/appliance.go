@@ -30,6 +30,8 @@ import (
 type Options struct {
 	Version, Name, Site string
 	DataDir             string
+	// Recordings is the folder for them, if not the one in DataDir.
+	Recordings string
 	// Token is the operator's. Without it, the one in DataDir is used.
 	Token string
 	// Host is the address to listen on, or nil for all.
@@ -69,6 +71,7 @@ type Appliance struct {
 	cameras    cameras
 	jobs       *batch.Jobs
 	topologies usersTopologies
+	recordings recordings
 	// submitting is held while the store is told about jobs.
 	submitting sync.Mutex
 	lobby      lobby
@@ -119,6 +122,9 @@ func (a *Appliance) start(ctx context.Context) error {
 	a.onClose(a.home.Close)
 	a.hub = hub.New(a.home, (*nodeHost)(a))
 	if err := a.openJobs(); err != nil {
+		return err
+	}
+	if err := a.openRecordings(); err != nil {
 		return err
 	}
 	a.onClose(a.cameras.close)
@@ -172,6 +178,7 @@ func (a *Appliance) reconcile() {
 	a.reconcileJobs()
 	a.reconcileTopologies()
 	a.reconcileNodes()
+	a.reconcileRecordings()
 }
 
 func (a *Appliance) view() *nimbus.View {

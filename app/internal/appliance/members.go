@@ -25,13 +25,18 @@ func (a *Appliance) findMember(id, node string) (*nimbus.ClusterView, *nimbus.No
 	return nil, nil, api.Errorf(api.NotFound, "%s is not in %s", nodeSubject(node), clusterSubject(id))
 }
 
-// ChangeNode approves, trusts or pauses a node.
+// ChangeNode approves, trusts or pauses a node, or makes it a storage node.
 func (a *Appliance) ChangeNode(ctx context.Context, id, node string, change api.NodeChange) (api.Node, error) {
-	if _, _, err := a.findMember(id, node); err != nil {
+	_, member, err := a.findMember(id, node)
+	if err == nil && change.Storage != nil && *change.Storage {
+		err = a.checkStorage(node, member.Kind)
+	}
+	if err != nil {
 		return api.Node{}, err
 	}
-	err := a.amendStanding(ctx, id, node, func(standing *nimbus.Standing) {
+	err = a.amendStanding(ctx, id, node, func(standing *nimbus.Standing) {
 		setIfGiven(&standing.Trusted, change.Trusted)
+		setIfGiven(&standing.Storage, change.Storage)
 		setIfGiven(&standing.Paused, change.Paused)
 		if change.Approved != nil {
 			standing.AwaitsApproval = !*change.Approved
@@ -72,7 +77,7 @@ func (a *Appliance) describeNode(cluster *nimbus.ClusterView, member *nimbus.Nod
 	n := api.Node{
 		ID: member.ID, Name: member.Name, Kind: member.Kind, Executors: member.Executors,
 		State: api.NodeFree, Appliance: a.isAppliance(member.ID), Tasks: []api.Task{},
-		Approved: !member.AwaitsApproval, Trusted: member.Trusted, Paused: member.Paused,
+		Approved: !member.AwaitsApproval, Trusted: member.Trusted, Storage: member.Storage, Paused: member.Paused,
 	}
 	// This appliance's own link is fresher than the store, and is still known while the store is down.
 	here, isHere := connected[member.ID]
@@ -104,6 +109,7 @@ func (a *Appliance) addReadings(n *api.Node, here hub.Node) {
 	if here.RoundTrip > 0 {
 		n.RTTMS = new(rounded(float64(here.RoundTrip) / float64(time.Millisecond)))
 	}
+	n.OffersStorage = here.Storage
 	n.FPS = a.rates.of(measure{kind: nodeFrames, subject: n.ID})
 	if here.Working {
 		n.CapacityFPS = new(rounded(cmp.Or(a.rates.speed(n.ID), a.home.Speed(n.ID)) * float64(n.Executors)))

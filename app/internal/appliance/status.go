@@ -24,6 +24,7 @@ func (a *Appliance) Status() api.Status {
 		status.Notices = append(status.Notices, storeDown+".")
 	}
 	status.Notices = append(status.Notices, a.venueNotices()...)
+	status.Notices = append(status.Notices, a.recordingNotices()...)
 	for _, other := range view.Appliances {
 		status.Appliances = append(status.Appliances, api.Appliance{
 			ID: other.ID, Name: other.Name, Site: other.Site, URL: "https://" + other.Address,

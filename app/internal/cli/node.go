@@ -62,6 +62,7 @@ It needs only outgoing connections, and reconnects by itself.`,
 	flags.IntVar(&node.Executors, "executors", runtime.GOMAXPROCS(0), "cores to offer")
 	declareDecoder(flags, &node.Decoder, hardware.Auto)
 	flags.IntVar(&node.BatteryFloor, "battery-floor", 20, "rest when the battery is down to this `percentage` and not charging; 0 never rests")
+	flags.StringVar(&node.Storage, "storage", "", "offer this `folder` for recordings; it is used once the operator has said so")
 	flags.StringVar(&host, "host", "", "connect from this address of the machine")
 	flags.StringVar(&data, "data", config.DefaultDataDir(), "the folder that keeps this node's key")
 	return command

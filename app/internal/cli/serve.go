@@ -74,6 +74,7 @@ func (f *serveFlags) declare(set *pflag.FlagSet) {
 	set.StringVar(&f.source, "source", "", "add a camera that loops this `file or pulls this RTSP URL`")
 	set.StringVar(&f.configFile, "config", "", "a YAML `file` of cameras")
 	set.StringVar(&f.DataDir, "data", config.DefaultDataDir(), "the `folder` for keys and settings")
+	set.StringVar(&f.Recordings, "recordings", "", "the `folder` for recordings (default: recordings in the data folder)")
 	set.IntVar(&f.Executors, "executors", runtime.GOMAXPROCS(0), "cores to offer for decoding and detection; 0 leaves that to other nodes")
 	declareDecoder(set, &f.Decoder, hardware.Auto)
 	set.StringVar(&f.Name, "name", machineName(), "the name that the operator sees")

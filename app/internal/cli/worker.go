@@ -54,6 +54,10 @@ func workerCommand() *cobra.Command {
 			Args: cobra.ExactArgs(1),
 			Run:  func(_ *cobra.Command, args []string) { child.ServeStream(ffmpeg.Loop(args[0])) },
 		},
+		&cobra.Command{
+			Use:  child.AnalyzeCommand,
+			RunE: func(*cobra.Command, []string) error { return child.ServeAnalysis(nativeEngine()) },
+		},
 		tryDecoderCommand(),
 		tryModelsCommand(),
 		readCommand(),

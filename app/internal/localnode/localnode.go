@@ -18,6 +18,7 @@ import (
 	"github.com/mobilestorm/mobilestorm/node"
 	"github.com/mobilestorm/mobilestorm/node/health"
 	"github.com/mobilestorm/mobilestorm/node/trust"
+	"github.com/mobilestorm/mobilestorm/pipeline/record/disk"
 )
 
 // ExecuteCommand is the child's command that runs executors. It takes the node's id, their number and the decoder.
@@ -38,6 +39,8 @@ type Config struct {
 	Decoder string
 	// BatteryFloor is as in [node.Hello].
 	BatteryFloor int
+	// Storage, if not empty, is the folder that is offered for recordings.
+	Storage string
 	// Source is the address that links are dialled from, or nil for any.
 	Source net.IP
 }
@@ -64,9 +67,18 @@ func Run(ctx context.Context, config Config) error {
 				decoder = hardware.NoHardware
 			}
 		},
-		ReadHealth: health.Read,
-		Log:        slog.With("node", config.Name),
+		ServeStorage: config.storage(),
+		ReadHealth:   health.Read,
+		Log:          slog.With("node", config.Name),
 	})
+}
+
+func (c Config) storage() func(context.Context, []byte) []byte {
+	if c.Storage == "" {
+		return nil
+	}
+	folder := disk.NewFolder(c.Storage)
+	return func(ctx context.Context, request []byte) []byte { return disk.Serve(ctx, folder, request) }
 }
 
 func (c Config) dial(ctx context.Context, address string) (io.ReadWriteCloser, error) {

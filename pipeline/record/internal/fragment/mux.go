@@ -9,11 +9,14 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/chunk"
-	"github.com/mobilestorm/mobilestorm/pipeline/video"
 )
 
-// firstInterval is how long a picture is taken to last until two have been seen.
-const firstInterval = 40 * time.Millisecond
+const (
+	// firstInterval is how long a picture is taken to last until two have been seen.
+	firstInterval = 40 * time.Millisecond
+	// longest bounds a fragment, so that a reader finds sound and results near their pictures.
+	longest = time.Second
+)
 
 // Muxer makes what follows the header of one file.
 type Muxer struct {
@@ -47,26 +50,23 @@ type Key struct {
 
 // Write appends entries to a buffer, and returns where in it their GOPs start.
 func (m *Muxer) Write(out *Buffer, entries []Entry) (keys []Key, err error) {
-	var results []*video.Result
 	for len(entries) > 0 {
 		if entries[0].IsKey() {
 			keys = append(keys, Key{Time: entries[0].Time() - m.Start, Offset: int64(out.Len())})
 		}
 		length := 1
-		for length < len(entries) && !entries[length].IsKey() {
+		for length < len(entries) && !entries[length].IsKey() && entries[length].Time()-entries[0].Time() < longest {
 			length++
 		}
 		if err := m.writeFragment(out, entries[:length]); err != nil {
 			return nil, err
 		}
-		for _, entry := range entries[:length] {
-			if entry.Result != nil {
-				results = append(results, entry.Result)
-			}
+		if err := writeResults(out, entries[:length], m.Start); err != nil {
+			return nil, err
 		}
 		entries = entries[length:]
 	}
-	return keys, writeResults(out, results, m.Start)
+	return keys, nil
 }
 
 func (m *Muxer) writeFragment(out *Buffer, entries []Entry) error {

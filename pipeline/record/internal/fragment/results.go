@@ -27,17 +27,20 @@ var compressors = sync.Pool{New: func() any {
 	return compressor
 }}
 
-func writeResults(out io.Writer, results []*video.Result, start time.Duration) error {
-	if len(results) == 0 {
+func writeResults(out io.Writer, entries []Entry, start time.Duration) error {
+	if !slices.ContainsFunc(entries, func(entry Entry) bool { return entry.Result != nil }) {
 		return nil
 	}
 	box := bytes.NewBuffer(slices.Concat(make([]byte, 4), []byte("uuid"+resultsName), []byte{resultsVersion}))
 	compressor := compressors.Get().(*gzip.Writer)
 	defer compressors.Put(compressor)
 	compressor.Reset(box)
-	for _, result := range results {
-		stored := *result
-		stored.Time, stored.LatencyMS = (result.PTS - start).Seconds(), 0
+	for _, entry := range entries {
+		if entry.Result == nil {
+			continue
+		}
+		stored := *entry.Result
+		stored.Time, stored.LatencyMS = (stored.PTS - start).Seconds(), 0
 		_, _ = compressor.Write(stored.Line()) // Close reports a failure.
 	}
 	if err := compressor.Close(); err != nil {
