@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Go's external linker (-ldflags=-extld). gocv and go-astiav bind every library of OpenCV and FFmpeg, and loading
-# those that we never call takes a quarter of each start. This drops the unused bindings and then their libraries.
+# those that we never call takes a fifth of each start. This drops the unused bindings and then their libraries.
 # If the link fails on an undefined symbol, a library below has come into use.
 [ "$(uname)" = Linux ] || exec "${CXX:-c++}" "$@"
 
