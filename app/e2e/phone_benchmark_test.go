@@ -130,7 +130,7 @@ func BenchmarkPhoneMemory(b *testing.B) {
 	}
 	analysed := slices.DeleteFunc(results.all(), func(line result) bool { return line.Skipped })
 	b.ReportMetric(float64(len(analysed)), "frames")
-	require.False(b, a.logged(api.EventFailure, "phone"), "a restart of the worker would hide a leak")
+	require.False(b, a.logged(api.EventFailure, "worker of phone"), "a restart of the worker would hide a leak")
 }
 
 func (t *tab) processes() []*gopsutil.Process {

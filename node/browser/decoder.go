@@ -12,10 +12,7 @@ import (
 	"github.com/mobilestorm/mobilestorm/codec/chunk"
 )
 
-var (
-	errOutOfOrder = errors.New("this browser's decoder does not give frames in display order")
-	errDropped    = errors.New("this browser's decoder dropped a B-frame")
-)
+var errOutOfOrder = errors.New("this browser's decoder dropped a B-frame, or gave it out of order")
 
 // decoder is a [codec.Decoder] on a Decoder of decoder.ts.
 type decoder struct {
@@ -23,8 +20,8 @@ type decoder struct {
 	format           codec.Format
 	// awaited are the units whose frames are still to come, without their data.
 	awaited []codec.AccessUnit
-	start   time.Duration
-	dropped bool
+	// start is the time of the key unit. Frames from before it may refer to another GOP.
+	start time.Duration
 }
 
 func newDecoder(decoders js.Value, format codec.Format) *decoder {
@@ -34,7 +31,7 @@ func newDecoder(decoders js.Value, format codec.Format) *decoder {
 func (d *decoder) Decode(unit codec.AccessUnit, receive func(*codec.Frame) error) error {
 	first := d.remote.IsUndefined()
 	if first {
-		d.start = unit.PTS
+		d.start, unit.Data = unit.PTS, chunk.StateReordering(d.format.Codec, unit.Data)
 		config, err := chunk.Configure(d.format.Codec, unit.Data)
 		if err != nil {
 			return err
@@ -53,13 +50,7 @@ func (d *decoder) Flush(receive func(*codec.Frame) error) error {
 	if d.remote.IsUndefined() {
 		return nil
 	}
-	err := d.deliver(d.remote.Call("flush"), receive)
-	if err == nil && d.dropped {
-		// Where a stream does not declare its B-frames, Chrome's decoder learns of them by dropping one.
-		// It is kept for the next attempt, which is then whole.
-		return errDropped
-	}
-	return err
+	return d.deliver(d.remote.Call("flush"), receive)
 }
 
 func (d *decoder) Close() {
@@ -92,9 +83,11 @@ func (d *decoder) claim(microseconds int64) (codec.AccessUnit, error) {
 		return codec.AccessUnit{}, errOutOfOrder
 	}
 	claimed := d.awaited[i]
-	d.dropped = d.dropped || slices.ContainsFunc(d.awaited[i:], func(unit codec.AccessUnit) bool {
+	if slices.ContainsFunc(d.awaited[i:], func(unit codec.AccessUnit) bool {
 		return !unit.Discard && unit.PTS > d.start && unit.PTS < claimed.PTS
-	})
+	}) {
+		return codec.AccessUnit{}, errOutOfOrder
+	}
 	d.awaited = slices.DeleteFunc(slices.Delete(d.awaited, i, i+1), func(unit codec.AccessUnit) bool { return unit.PTS < claimed.PTS })
 	return claimed, nil
 }
