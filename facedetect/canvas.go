@@ -40,7 +40,7 @@ func (c canvas) paint(area image.Rectangle, pic *picture, region Box) {
 	columns, rows := make([]tap, width), make([]tap, height)
 	averaged := pic.y.aim(columns, rows, region)
 	u, v := newChroma(&pic.u, region, area), newChroma(&pic.v, region, area)
-	palette := newPalette(c.colours, pic.fullRange)
+	palette := newPalette(c.colours, pic)
 
 	luma, tints := make([]uint8, width), make([]tint, width/2)
 	for y, row := range rows {
@@ -70,11 +70,9 @@ type palette struct{ luma, chroma [256]float32 }
 // tint is what each colour adds to the luma.
 type tint struct{ red, green, blue float32 }
 
-func newPalette(colours colours, fullRange bool) *palette {
-	var black, lumaRange, chromaRange float32 = 16, 219, 224
-	if fullRange {
-		black, lumaRange, chromaRange = 0, 255, 255
-	}
+func newPalette(colours colours, pic *picture) *palette {
+	black, lumaRange, chromaRange := pic.levels()
+	colours.gain *= pic.gain
 	var p palette
 	for i := range p.luma {
 		p.luma[i] = (float32(i)-black)*255/lumaRange*colours.gain + colours.bias

@@ -20,6 +20,7 @@ func TestPaintGivesEachNetworkItsColours(t *testing.T) {
 	for arch, want := range map[*architecture][]float32{&yuNet: {0, 0, 255}, &blazeFace: {1, -1, -1}} {
 		for _, frame := range []*codec.Frame{videoRed, fullRed} {
 			c, pic := canvas{Shape{2, 2}, arch.colours, make([]float32, 12)}, upright(frame)
+			pic.gain = 1
 			c.paint(image.Rect(0, 0, 2, 2), &pic, Box{-5, -5, 20, 20})
 			require.InDeltaSlice(t, want, []float32{c.tensor[0], c.tensor[4], c.tensor[8]}, float64(2*arch.colours.gain))
 		}
@@ -48,4 +49,15 @@ func BenchmarkPaintAScanOf1080p(b *testing.B) {
 	for b.Loop() {
 		c.paint(image.Rect(0, 0, shape.Width, shape.Height), &pic, pic.bounds())
 	}
+}
+
+func TestOnlyDimPicturesAreBrightened(t *testing.T) {
+	gain := func(frame *codec.Frame) float32 { return upright(frame).gain }
+	require.EqualValues(t, 1, gain(flatFrame(32, 32, 120, 128, 128)))
+	require.EqualValues(t, 2, gain(flatFrame(32, 32, 16+wellLit/2, 128, 128)))
+	require.EqualValues(t, mostGain, gain(flatFrame(32, 32, 0, 128, 128)))
+
+	stage := flatFrame(32, 32, 16, 128, 128)
+	copy(stage.Y.Pix, flatPlane(32, 6, 255).Pix)
+	require.EqualValues(t, 1, gain(stage), "a lit stage in a dark hall would be washed out")
 }

@@ -1,7 +1,6 @@
 package facedetect
 
 const (
-	thumbnailSide = 16
 	// A cut changes the mean luma by cutChange, and by cutRatio times as much as the frame before did.
 	cutChange, cutRatio = 20, 2
 )
@@ -9,8 +8,8 @@ const (
 // cutFinder notices when a picture has nothing to do with the one before.
 type cutFinder struct {
 	bounds    Box
-	thumbnail [thumbnailSide * thumbnailSide]uint8
-	// change is the mean difference between the last two thumbnails.
+	thumbnail thumbnail
+	// change is the mean difference between the last two thumbnails, as if they were well lit.
 	change float32
 }
 
@@ -18,17 +17,15 @@ type cutFinder struct {
 // must be both large and sudden, as a fast pan is not.
 func (c *cutFinder) isCut(pic *picture) bool {
 	before := *c
-	c.bounds = pic.bounds()
-	pic.y.grid(c.thumbnail[:], thumbnailSide, c.bounds)
+	*c = cutFinder{bounds: pic.bounds(), thumbnail: pic.thumbnail}
 	if c.bounds != before.bounds {
-		c.change = 0
 		return true
 	}
 	var total int32
 	for i, now := range c.thumbnail {
 		total += int32(max(now, before.thumbnail[i]) - min(now, before.thumbnail[i]))
 	}
-	c.change = float32(total) / float32(len(c.thumbnail))
+	c.change = pic.gain * float32(total) / float32(len(c.thumbnail))
 	return c.change > cutChange && c.change > cutRatio*before.change
 }
 

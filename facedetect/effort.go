@@ -36,12 +36,12 @@ var (
 	usual = effort{
 		sizeTolerance: 0.8, shownShare: 0.55,
 		gap: 500 * time.Millisecond, slowest: calmPace, fastest: wildPace, reach: 0.67,
-		startScore: 0.5, keepScore: 0.4, stride: 130 * time.Millisecond, benefit: 0.7,
+		startScore: 0.48, keepScore: 0.4, stride: 130 * time.Millisecond, benefit: 0.7,
 	}
 	sparse = effort{
 		sizeTolerance: 0.8, shownShare: 0.55,
 		gap: time.Second, slowest: 1, fastest: 1, reach: 0.67,
-		startScore: 0.5, keepScore: 0.4, stride: 330 * time.Millisecond, benefit: 0.7,
+		startScore: 0.48, keepScore: 0.4, stride: 330 * time.Millisecond, benefit: 0.7,
 	}
 	careful = effort{
 		sizeTolerance: 0.5,

@@ -132,7 +132,7 @@ func flatPlane(width, height int, value uint8) codec.Plane {
 
 func (s shot) draw() *codec.Frame {
 	frame := &codec.Frame{
-		Y: flatPlane(roomWidth, roomHeight, 30+s.wall),
+		Y: flatPlane(roomWidth, roomHeight, 90+s.wall),
 		U: flatPlane(roomWidth/2, roomHeight/2, 128), V: flatPlane(roomWidth/2, roomHeight/2, 128),
 	}
 	const blocks = 5

@@ -10,6 +10,9 @@ import (
 type picture struct {
 	y, u, v   plane
 	fullRange bool
+	thumbnail thumbnail
+	// gain brightens a dim picture for the networks.
+	gain float32
 }
 
 // plane finds the upright sample (x, y) at pix[across.offset(x) + down.offset(y)].
@@ -34,7 +37,19 @@ func upright(frame *codec.Frame) picture {
 		}
 		return plane{p.Pix, across, down}
 	}
-	return picture{turn(frame.Y), turn(frame.U), turn(frame.V), frame.FullRange}
+	pic := picture{y: turn(frame.Y), u: turn(frame.U), v: turn(frame.V), fullRange: frame.FullRange}
+	pic.y.grid(pic.thumbnail[:], thumbnailSide, pic.bounds())
+	black, _, _ := pic.levels()
+	pic.gain = pic.thumbnail.gain(black)
+	return pic
+}
+
+// levels gives the luma of black, and the spans of luma and chroma.
+func (p *picture) levels() (black, luma, chroma float32) {
+	if p.fullRange {
+		return 0, 255, 255
+	}
+	return 16, 219, 224
 }
 
 func (p *picture) bounds() Box {

@@ -90,7 +90,7 @@ func TestCarefulKeepsFacesThatAreDoubtfulOrSmall(t *testing.T) {
 		return len(results[0].Faces)
 	}
 	usual, careful := DefaultSettings(), everySetting["careful"]
-	require.Equal(t, []int{1, 0, 1}, []int{count(usual, 0.55, 30), count(usual, 0.45, 30), count(careful, 0.45, 30)})
+	require.Equal(t, []int{1, 0, 1}, []int{count(usual, 0.55, 30), count(usual, 0.44, 30), count(careful, 0.44, 30)})
 	require.Equal(t, []int{1, 0, 1}, []int{count(usual, 0.95, 8), count(usual, 0.95, 4), count(careful, 0.95, 4)})
 
 	usual.MinFace, careful.MinFace = 0.2, 0.2

@@ -158,6 +158,22 @@ func TestSmallFacesNeedALowerMinFaceOrCare(t *testing.T) {
 	requireFaces(t, clip.Boxes(0), search(t, everySetting()["careful"], frames)[0])
 }
 
+func TestFacesInADarkRoom(t *testing.T) {
+	needYuNet(t)
+	clip := scene.Clip{Faces: 8, FPS: 1, Seconds: 1}
+	frames := clip.Decoded(t)
+	const dimming = 24
+	for i, luma := range frames[0].Y.Pix {
+		frames[0].Y.Pix[i] = luma / dimming
+	}
+	for _, plane := range []codec.Plane{frames[0].U, frames[0].V} {
+		for i, chroma := range plane.Pix {
+			plane.Pix[i] = uint8(128 + (int(chroma)-128)/dimming)
+		}
+	}
+	requireFaces(t, clip.Boxes(0), search(t, facedetect.DefaultSettings(), frames)[0])
+}
+
 func BenchmarkASecondOf720p(b *testing.B) {
 	frames := scene.Clip{Faces: 4, Width: 1280, Height: 720, Seconds: 1}.Decoded(b)
 	for name, settings := range everySetting() {
