@@ -16,6 +16,7 @@ type Appliance interface {
 	Joining
 	Venue
 	Jobs
+	Topologies
 	Recordings
 }
 

@@ -2,13 +2,11 @@ package web
 
 import (
 	"context"
-	"errors"
 	"io"
 	"mime"
 	"net/http"
 	"path"
 	"strings"
-	"time"
 
 	"github.com/go-chi/chi/v5"
 
@@ -26,7 +24,9 @@ type Jobs interface {
 }
 
 func routeJobs(r chi.Router, jobs Jobs) {
-	r.Post("/api/v1/clusters/{id}/jobs", submitJob(jobs))
+	r.Post("/api/v1/clusters/{id}/jobs", uploadEndpoint(api.MaxRecording, func(r *http.Request) (any, error) {
+		return acceptJob(r, jobs)
+	}))
 	r.Get("/api/v1/jobs", endpoint(http.StatusOK, func(*http.Request) (any, error) {
 		return jobs.Jobs(), nil
 	}))
@@ -46,51 +46,15 @@ func routeJobs(r chi.Router, jobs Jobs) {
 	})
 }
 
-func submitJob(jobs Jobs) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		recording := upload{r.Body, http.NewResponseController(w)}
-		job, err := acceptJob(r, jobs, recording)
-		if err == nil {
-			writeJSON(w, http.StatusCreated, job)
-			return
-		}
-		// Over HTTP/1 a browser reads no reply until it has sent everything, and would report a dead connection.
-		stillSending := r.ProtoMajor == 1 && r.ContentLength <= api.MaxRecording && recording.connection.EnableFullDuplex() == nil
-		writeError(w, err)
-		if stillSending && recording.connection.Flush() == nil {
-			_, _ = io.CopyN(io.Discard, recording, api.MaxRecording) // Other clients hang up on seeing the refusal.
-		}
-	}
-}
-
-func acceptJob(r *http.Request, jobs Jobs, recording io.Reader) (api.Job, error) {
+func acceptJob(r *http.Request, jobs Jobs) (api.Job, error) {
 	request, err := api.ParseNewJob(r.URL.RawQuery)
-	switch {
-	case err != nil:
+	if err != nil {
 		return api.Job{}, err
-	case r.ContentLength > api.MaxRecording:
-		return api.Job{}, refuse(http.StatusRequestEntityTooLarge, api.Invalid, "the recording is over the limit of %d GiB", api.MaxRecording>>30)
-	case strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/"):
+	}
+	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
 		return api.Job{}, refuse(http.StatusUnsupportedMediaType, api.Invalid, `send the file itself as the body, as "curl -X POST -T FILE" does`)
 	}
-	return jobs.SubmitJob(r.Context(), param(r, "id"), request, recording)
-}
-
-// upload is a body that may take any time, as long as it keeps coming.
-type upload struct {
-	body       io.Reader
-	connection *http.ResponseController
-}
-
-func (u upload) Read(buffer []byte) (int, error) {
-	// These fail only on a closed connection, which the read reports.
-	_ = u.connection.SetReadDeadline(time.Now().Add(bodyTimeout))
-	n, err := u.body.Read(buffer)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return n, api.Errorf(api.Invalid, "the upload was cut short; send it again")
-	}
-	_ = u.connection.SetReadDeadline(time.Time{})
-	return n, err
+	return jobs.SubmitJob(r.Context(), param(r, "id"), request, r.Body)
 }
 
 func serveJobResults(w http.ResponseWriter, r *http.Request, jobs Jobs) error {

@@ -87,6 +87,8 @@ func describeType(t reflect.Type) string {
 		return "a whole number"
 	case reflect.Float64:
 		return "a number"
+	case reflect.Map:
+		return "an object"
 	default:
 		return "a " + t.Kind().String()
 	}

@@ -21,6 +21,7 @@ func (s *Server) routeAPI(r chi.Router) {
 	routeCameras(r, s.config.Appliance)
 	routeJobs(r, s.config.Appliance)
 	routeRecordings(r, s.config.Appliance)
+	routeTopologies(r, s.config.Appliance)
 	routeVenue(r, s.config.Appliance)
 }
 

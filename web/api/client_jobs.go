@@ -14,18 +14,21 @@ func (c *Client) SubmitJob(ctx context.Context, cluster string, job NewJob, reco
 		return Job{}, err
 	}
 	request.URL.RawQuery = job.Query().Encode()
-	request.Body, request.GetBody, request.ContentLength = io.NopCloser(recording), nil, size
 	request.Header.Set("Content-Type", "application/octet-stream")
-	request.Header.Set("Expect", "100-continue") // Most refusals then come before the upload.
+	return upload[Job](c, request, recording, size)
+}
 
-	// The appliance reads the whole recording before it answers, which may take any time.
+// upload sends a large body, and waits for as long as the appliance takes to check it.
+func upload[Reply any](c *Client, request *http.Request, content io.Reader, size int64) (Reply, error) {
+	request.Body, request.GetBody, request.ContentLength = io.NopCloser(content), nil, size
+	request.Header.Set("Expect", "100-continue") // Most refusals then come before the upload.
 	transport := c.transport.Clone()
 	transport.ResponseHeaderTimeout, transport.ExpectContinueTimeout, transport.DisableKeepAlives = 0, connectTimeout, true
 	body, err := c.do(transport, request)
 	if err != nil {
-		return Job{}, err
+		return *new(Reply), err
 	}
-	return decoded[Job](c, body)
+	return decoded[Reply](c, body)
 }
 
 // Jobs lists the appliance's jobs, oldest first.
