@@ -29,8 +29,8 @@ func TestASoundDeviceDecodesEverythingInOneSession(t *testing.T) {
 }
 
 func TestNoFrameIsLostHoweverTheDeviceFails(t *testing.T) {
-	onFrame := func(position time.Duration, spoil func(*codec.Frame) bool) func(*codec.Frame) bool {
-		return func(frame *codec.Frame) bool { return frame.PTS != position*frameTime || spoil(frame) }
+	onFrame := func(position int, spoil func(*codec.Frame) bool) func(*codec.Frame) bool {
+		return func(frame *codec.Frame) bool { return frame.PTS != time.Duration(position)*frameTime || spoil(frame) }
 	}
 	drop := func(*codec.Frame) bool { return false }
 	for name, c := range map[string]struct {

@@ -113,7 +113,7 @@ func (r *report) advertised(ctx context.Context, link *url.URL, authorityPEM []b
 	if err == nil {
 		r.section("Certificate")
 		r.certificate(conn.ConnectionState().PeerCertificates, link.Hostname(), authorityPEM)
-		conn.Close()
+		_ = conn.Close() // Nothing was sent.
 	}
 	r.section("Reachability")
 	if err != nil {
@@ -173,7 +173,7 @@ func (r *report) invitation(ctx context.Context, invitation trust.Invitation) {
 	conn, err := dial(ctx, invitation.Address, identity.ClientConfig(invitation.Fingerprint))
 	switch {
 	case err == nil:
-		conn.Close()
+		_ = conn.Close() // Nothing was sent.
 		r.add(fine, "appliance", "%s answered in %d ms", invitation.Address, time.Since(start).Milliseconds())
 		r.add(fine, "certificate", "it matches the join link")
 	case errors.Is(err, trust.ErrUnknownAuthority):
