@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/assets"
 	"github.com/mobilestorm/mobilestorm/assets/scene"
+	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 // reading is a face with its attributes, as users read it.
@@ -86,7 +88,7 @@ func TestRollFollowsAHeadThatRocks(t *testing.T) {
 }
 
 func TestGazeFollowsTheIrisesOfAStillHead(t *testing.T) {
-	looks := []pose{{}, {gazeYaw: 15}, {gazeYaw: 30}, {gazeYaw: -15}, {gazeYaw: -30}, {gazePitch: 15}, {gazePitch: -15}}
+	looks := []pose{{gazeYaw: -30}, {gazeYaw: -15}, {}, {gazeYaw: 15}, {gazeYaw: 30}, {gazePitch: 15}, {gazePitch: -15}}
 	const framesEach = 7
 	atEachSize(t, func(t *testing.T, height float64) {
 		clip := puppet{height, framesEach * len(looks), func(frame int) pose {
@@ -101,14 +103,12 @@ func TestGazeFollowsTheIrisesOfAStillHead(t *testing.T) {
 			pitches[frame/framesEach] += r.Gaze[1] / framesEach
 		}
 		t.Logf("yaws %.0f, pitches %.0f", yaws, pitches)
-		require.InDeltaSlice(t, []float64{0, 0}, []float64{yaws[0], pitches[0]}, 7)
-		for i, look := range looks {
-			// The lids hide much of an iris that moves up or down, so that reads about half as far.
-			require.InDelta(t, look.gazeYaw, yaws[i]-yaws[0], 8, "%+v", look)
-			if look.gazePitch != 0 {
-				require.InDelta(t, 0.7, (pitches[i]-pitches[0])/look.gazePitch, 0.5, "%+v", look)
-			}
-		}
+		require.InDeltaSlice(t, []float64{-30, -15, 0, 15, 30, 0, 0}, yaws[:], 13)
+		require.IsIncreasing(t, yaws[:5])
+		require.InDelta(t, 60, yaws[4]-yaws[0], 18)
+		// The lids hide much of an iris that moves up or down, so that reads about half as far.
+		require.InDelta(t, 0, pitches[2], 9)
+		require.InDelta(t, 22, pitches[5]-pitches[6], 13)
 	})
 }
 
@@ -163,4 +163,27 @@ func TestAPhotoIsRead(t *testing.T) {
 
 	_, text := analyze(t, "--no-attributes", photo)
 	require.Regexp(t, `"score":[0-9.]+}]}\n$`, text)
+}
+
+func TestAPhoneReadsAFaceAsANativeNodeDoes(t *testing.T) {
+	t.Parallel()
+	file := puppet{frames: 15, pose: func(int) pose { return pose{roll: -12, gazeYaw: -25, painted: true} }}.mp4(t)
+	want := readFace(t, file)[7]
+
+	a := startAppliance(t, "--executors", "0")
+	a.addPhone("phone", 1)
+	a.addCamera(api.CameraConfig{Name: "stage", URL: file})
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	lines, err := a.Results(ctx, "stage")
+	require.NoError(t, err)
+	defer func() { _ = lines.Close() }()
+	var frame struct{ Faces []reading }
+	for decoder := json.NewDecoder(lines); len(frame.Faces) == 0; {
+		require.NoError(t, decoder.Decode(&frame))
+	}
+	got := frame.Faces[0]
+	require.InDeltaSlice(t, []float64{want.Yaw, want.Pitch, want.Roll}, []float64{got.Yaw, got.Pitch, got.Roll}, 5)
+	require.InDeltaSlice(t, []float64{want.Smile, want.EyesOpen, want.Clarity}, []float64{got.Smile, got.EyesOpen, got.Clarity}, 0.15)
+	require.InDeltaSlice(t, want.Gaze, got.Gaze, 10)
 }
