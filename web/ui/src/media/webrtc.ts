@@ -12,7 +12,11 @@ type StampedFrame = VideoFrame & { metadata(): { rtpTimestamp?: number } };
 /** The element's present frame, in a browser whose frames carry their metadata. */
 function hold(video: HTMLVideoElement): StampedFrame | undefined {
   const stamped = globalThis.VideoFrame && "metadata" in VideoFrame.prototype;
-  return stamped && video.readyState >= video.HAVE_CURRENT_DATA ? (new VideoFrame(video) as StampedFrame) : undefined;
+  try {
+    return stamped ? (new VideoFrame(video) as StampedFrame) : undefined;
+  } catch {
+    return undefined; // It has none yet, or has just left the page.
+  }
 }
 
 /** Plays by WHEP, with each picture's caption from a data channel. */
