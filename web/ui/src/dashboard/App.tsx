@@ -11,12 +11,15 @@ import { JobsPage } from "./jobs/JobsPage.tsx";
 import { useUploads } from "./jobs/useUploads.ts";
 import { camerasLink, clusterLink, jobsLink, posterLink } from "./links.ts";
 import { useLive } from "./live.ts";
+import { RecordingsPage } from "./recordings/RecordingsPage.tsx";
+import { recordingsLink } from "./recordings/spans.ts";
 import type { Camera, Cluster, Status } from "./types.ts";
 
-const sections = { Cameras: camerasLink, Cluster: clusterLink("default"), Jobs: jobsLink };
+const sections = { Cameras: camerasLink, Recordings: recordingsLink, Cluster: clusterLink("default"), Jobs: jobsLink };
 
 function sectionOf(fragment: string): keyof typeof sections {
   if (fragment === jobsLink) return "Jobs";
+  if (fragment.startsWith(recordingsLink)) return "Recordings";
   return fragment.startsWith(clusterLink("")) ? "Cluster" : "Cameras";
 }
 
@@ -93,6 +96,7 @@ function Page(props: { fragment: string; status: Status; cameras: Camera[]; clus
   const linked = (link: (id: string) => string) => clusters.find(({ id }) => link(id) === fragment);
   const advertised = linked(posterLink);
   if (advertised) return <PosterPage cluster={advertised} />;
+  if (sectionOf(fragment) === "Recordings") return <RecordingsPage fragment={fragment} cameras={cameras} clusters={clusters} />;
   if (sectionOf(fragment) === "Cluster") {
     return <ClusterPage status={status} clusters={clusters} cluster={linked(clusterLink)} />;
   }

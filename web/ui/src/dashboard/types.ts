@@ -31,6 +31,7 @@ export interface Camera {
   privacy: boolean;
   areas: Area[];
   trusted: { enough: boolean; summary: string };
+  record: boolean;
   sound: boolean;
   sound_arriving: boolean;
   codec?: string;
@@ -89,6 +90,8 @@ export interface Node {
   reason: string;
   approved: boolean;
   trusted: boolean;
+  storage: boolean;
+  offers_storage: boolean;
   paused: boolean;
   decoder: string;
   suspect: boolean;

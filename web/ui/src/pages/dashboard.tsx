@@ -6,6 +6,7 @@ import "../styles/cameras.css";
 import "../styles/cluster.css";
 import "../styles/jobs.css";
 import "../styles/poster.css";
+import "../styles/recordings.css";
 import { render } from "preact";
 import { App } from "../dashboard/App.tsx";
 

@@ -53,6 +53,7 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
           <p class="row muted small">
             <Badge {...cameraVerdict(camera)} />
             {camera.privacy && <Badge word="Faces blurred" tone="good" />}
+            {camera.record && <Badge word="Recording" tone="warn" />}
             {facts(camera, clusterName).join(" · ")}
           </p>
         </header>

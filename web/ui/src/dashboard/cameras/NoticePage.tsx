@@ -1,12 +1,15 @@
 import { useState } from "preact/hooks";
 import { Field } from "../../shared/controls.tsx";
 import { Icon } from "../../shared/Icon.tsx";
+import { useLive } from "../live.ts";
+import type { Recorder } from "../recordings/types.ts";
 import type { Camera } from "../types.ts";
 import { noticeFor } from "./notice.ts";
 
 /** A sheet to put up where people are filmed. */
 export function NoticePage({ cameras, onClose }: { cameras: Camera[]; onClose: () => void }) {
   const [contact, setContact] = useState("");
+  const keptHours = useLive<Recorder>("recorder").data?.max_age_hours ?? 0;
   return (
     <>
       <header class="row notice-tools">
@@ -23,7 +26,7 @@ export function NoticePage({ cameras, onClose }: { cameras: Camera[]; onClose: (
       <article class="card notice">
         <Icon name="camera" />
         <h1>Cameras are in use here</h1>
-        {noticeFor(cameras).map(({ heading, sentences }) => (
+        {noticeFor(cameras, keptHours).map(({ heading, sentences }) => (
           <section key={heading}>
             <h2>{heading}</h2>
             <p>{sentences.join(" ")}</p>

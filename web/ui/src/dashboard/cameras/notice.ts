@@ -1,9 +1,9 @@
 import type { Camera } from "../types.ts";
 
-type Facts = Pick<Camera, "name" | "privacy" | "attributes" | "sound">;
+type Facts = Pick<Camera, "name" | "privacy" | "attributes" | "sound" | "record">;
 
-/** What attendees are told, from the cameras' present settings. */
-export function noticeFor(cameras: Facts[]): { heading: string; sentences: string[] }[] {
+/** What attendees are told, from the cameras' present settings and the hours that recordings are kept, or 0 for no limit. */
+export function noticeFor(cameras: Facts[], keptHours: number): { heading: string; sentences: string[] }[] {
   /** A sentence, if any camera fits, that names them unless all do. */
   const about = (fits: (camera: Facts) => boolean, sentence: string) => {
     const names = cameras.filter(fits).map(({ name }) => name);
@@ -39,7 +39,14 @@ export function noticeFor(cameras: Facts[]): { heading: string; sentences: strin
     },
     {
       heading: "What is kept",
-      sentences: ["This system records nothing. Video and results are held in memory briefly, and then discarded."],
+      sentences: cameras.some(({ record }) => record)
+        ? [
+            ...about(({ record, privacy }) => record && !privacy, "Video is recorded, with what was found in it"),
+            ...about(({ record, privacy }) => record && privacy, "Blurred video is recorded, with what was found in it"),
+            ...about(({ record, sound }) => record && sound, "Sound is recorded"),
+            keptHours ? `Recordings are deleted after ${keptHours} hours.` : "Recordings are kept until the organiser deletes them.",
+          ]
+        : ["No video or sound is being recorded. They are held in memory briefly, and then discarded."],
     },
   ];
 }
