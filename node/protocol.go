@@ -90,7 +90,7 @@ type Site struct {
 }
 
 // Refusal is why an appliance will not have a node.
-type Refusal struct {
+type Refusal struct { //nolint:errname // It is a message of the protocol first.
 	Reason string `json:"reason"`
 	// Temporary says that the same request may succeed later.
 	Temporary bool `json:"temporary,omitempty"`

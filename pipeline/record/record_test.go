@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"flag"
 	"os"
 	"slices"
 	"testing"
@@ -19,6 +20,7 @@ func TestMain(m *testing.M) {
 	if dir := os.Getenv(victimVariable); dir != "" {
 		recordUntilKilled(dir)
 	}
+	_ = flag.Set("test.parallel", "8") // The tests mostly wait.
 	goleak.VerifyTestMain(m)
 }
 

@@ -174,6 +174,7 @@ func (w *writer) release(f **openFile) {
 	}
 	w.recorder.leave(*f)
 	w.recorder.setOpen((*f).Name, false)
+	signal((*f).store.wake)
 	*f = nil
 }
 
