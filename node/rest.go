@@ -12,15 +12,15 @@ const healthInterval = 2 * time.Second
 
 // workWhenAble reports the node's health, and keeps a worker except while the node must rest.
 // A resting node has no worker at all, since a phone takes its decoders away from a page that is not in view.
-func (s *supervisor) workWhenAble(ctx context.Context) {
+// A worker that runs when ctx ends is left for the caller to stop.
+func (s *supervisor) workWhenAble(ctx context.Context) (stopWorker func()) {
 	ticker := time.NewTicker(healthInterval)
 	defer ticker.Stop()
 	var interruption string
-	var stopWorker func()
 	for ctx.Err() == nil {
 		switch resting := s.review(s.ReadHealth(), interruption); {
 		case !resting && stopWorker == nil:
-			stopWorker = s.startKeepingWorker(ctx)
+			stopWorker = s.startKeepingWorker(context.WithoutCancel(ctx))
 		case resting && stopWorker != nil:
 			stopWorker()
 			stopWorker = nil
@@ -31,9 +31,7 @@ func (s *supervisor) workWhenAble(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
-	if stopWorker != nil {
-		stopWorker()
-	}
+	return stopWorker
 }
 
 func (s *supervisor) startKeepingWorker(ctx context.Context) (stop func()) {

@@ -55,6 +55,8 @@ type Process interface {
 }
 
 const (
+	// LeavingTime is the longest that a node works on after it has said goodbye.
+	LeavingTime  = 3 * time.Second
 	restartDelay = 50 * time.Millisecond
 	// failedStartDelay keeps a worker that cannot start from spinning.
 	failedStartDelay = 2 * time.Second
@@ -82,7 +84,8 @@ type supervisor struct {
 	site    []string
 }
 
-// Supervise is a node's life. It ends when ctx does, having said goodbye, or with a lasting [*Refusal].
+// Supervise is a node's life. It ends when ctx does, having said goodbye and finished the work in hand, or
+// with a lasting [*Refusal].
 // Anything else that goes wrong is tried again.
 func Supervise(ctx context.Context, config Config) error {
 	config.Hello.Protocol, config.Hello.Storage = ProtocolVersion, config.ServeStorage != nil
@@ -92,8 +95,11 @@ func Supervise(ctx context.Context, config Config) error {
 		Config: config, stop: stop, appliances: map[uint32]*link.Conn{}, dialing: map[string]bool{}, duties: map[string]Duty{},
 	}
 	s.learnSite(ctx, config.Address, nil)
-	s.workWhenAble(ctx)
+	stopWorker := s.workWhenAble(ctx)
 	s.running.Wait()
+	if stopWorker != nil {
+		stopWorker()
+	}
 	if refusal, ok := errors.AsType[*Refusal](context.Cause(ctx)); ok {
 		return refusal
 	}

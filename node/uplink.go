@@ -72,7 +72,11 @@ func (s *supervisor) runLink(ctx context.Context, address string) (welcomed bool
 	conn.Channel(ControlChannel).SendJSON(s.Hello)
 	defer context.AfterFunc(ctx, func() {
 		conn.Channel(ControlChannel).SendJSON(Control{Leave: true})
-		conn.Close()
+		if s.Hello.Kind == Browser {
+			conn.Close() // Its owner has pressed Stop, or is closing the page.
+		} else {
+			time.AfterFunc(LeavingTime, func() { conn.Fail(link.ErrClosed) })
+		}
 	})()
 
 	var channel uint32

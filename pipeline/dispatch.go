@@ -200,7 +200,7 @@ func (j *Job) idleSlot(e *edge, slots []Slot) (Slot, error) {
 	var leastBusy *Peer
 	idle := slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool {
 		peer := j.worker.peers[s.Worker]
-		if peer == nil || peer.suspect || peer.untried {
+		if !peer.fit(false) {
 			return s.Worker != j.homeName
 		}
 		if leastBusy == nil || trees[peer] < trees[leastBusy] {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -28,8 +29,8 @@ type Peer struct {
 	head    []byte
 
 	// worker.mu guards the rest.
-	jobs    map[uint64]*Job
-	untried bool
+	jobs              map[uint64]*Job
+	untried, draining bool
 	// needed is the clock when it last had tasks.
 	needed        time.Duration
 	suspect       bool
@@ -80,6 +81,36 @@ func (p *Peer) Pass(speed float64) {
 // Serve lets the home at the far end of a link run tasks on this worker.
 func (w *Worker) Serve(link Link) *Peer {
 	return &Peer{worker: w, link: link, isHome: true, jobs: map[uint64]*Job{}}
+}
+
+// Drain gives the peer no new work, and returns when it has finished what it has, or ctx ends.
+func (p *Peer) Drain(ctx context.Context) {
+	const poll = 10 * time.Millisecond
+	p.worker.mu.Lock()
+	p.draining = true
+	p.republish()
+	p.worker.mu.Unlock()
+	for ctx.Err() == nil && p.hasTrees() {
+		time.Sleep(poll)
+	}
+}
+
+func (p *Peer) hasTrees() bool {
+	p.worker.mu.Lock()
+	defer p.worker.mu.Unlock()
+	for _, job := range p.jobs {
+		for _, tree := range job.trees {
+			if slices.Contains(tree.peers, p) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// fit reports whether it can be given a topology's tuples.
+func (p *Peer) fit(trial bool) bool {
+	return p != nil && !p.suspect && !p.draining && (!p.untried || trial)
 }
 
 // Close ends what depended on the peer: a home fails its trees with the cause, and a worker stops its jobs.

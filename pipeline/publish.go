@@ -30,7 +30,7 @@ func (j *Job) publish() {
 	} else if j.code != nil {
 		assignment = assignment.only(func(name string) bool {
 			peer := w.peers[name]
-			return peer != nil && j.informed[peer] == ready && !peer.suspect && !peer.untried
+			return peer.fit(false) && j.informed[peer] == ready
 		})
 	}
 	plan := j.newPlan(assignment)

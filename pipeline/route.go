@@ -58,8 +58,7 @@ func (j *Job) healthy(slot Slot) bool {
 		return true
 	}
 	peer := j.worker.peers[slot.Worker]
-	return peer != nil && !peer.suspect && (!peer.untried || j.plan.Load().Trial) &&
-		(peer.reservedUntil.IsZero() || time.Now().After(peer.reservedUntil))
+	return peer.fit(j.plan.Load().Trial) && (peer.reservedUntil.IsZero() || time.Now().After(peer.reservedUntil))
 }
 
 // send hands a tuple to its task's queue or to a link, and never waits. It takes over the payload.
@@ -84,8 +83,8 @@ func (j *Job) send(d delivery) error {
 	if peer == nil {
 		peer = j.peerFor(d)
 	}
-	if peer == nil || !peer.sendTuple(d, payload) {
-		j.drop(d)
+	if (peer == nil || !peer.sendTuple(d, payload)) && d.mark != Abort {
+		j.fail(d.anchor, ErrWorkerLost)
 	}
 	return nil
 }

@@ -20,7 +20,8 @@ type session struct {
 	info Node
 	duty node.Duty
 	// peer is nil while the node has no worker.
-	peer *pipeline.Peer
+	peer    *pipeline.Peer
+	leaving bool
 	// endTrial is nil unless the worker is on trial.
 	endTrial context.CancelFunc
 	// asked has the requests to its storage that await their answers, by number.
@@ -61,8 +62,10 @@ func (s *session) control(control node.Control) error {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
 	switch {
-	case control.Leave || !s.current():
+	case !s.current():
 		return errLeft
+	case control.Leave:
+		return s.leave()
 	case control.Health != nil:
 		s.info.Health = *control.Health
 	case control.Resting != "":
@@ -78,6 +81,21 @@ func (s *session) control(control node.Control) error {
 		s.detach(pipeline.ErrWorkerCrashed)
 		s.report(false, Change{Crashed, errors.New(control.WorkerDown)})
 	}
+	return nil
+}
+
+// leave lets the worker finish what it has. The node waits for the link to close.
+func (s *session) leave() error {
+	if s.peer == nil || s.leaving {
+		return errLeft
+	}
+	s.leaving = true
+	go func(peer *pipeline.Peer) {
+		ctx, cancel := context.WithTimeout(context.Background(), node.LeavingTime)
+		defer cancel()
+		peer.Drain(ctx)
+		s.conn.Fail(errLeft)
+	}(s.peer)
 	return nil
 }
 
@@ -147,7 +165,7 @@ func (s *session) end(cause error) {
 	delete(s.hub.sessions, s.info.ID)
 	close(s.ended)
 	s.detach(pipeline.ErrWorkerLost)
-	if errors.Is(cause, errLeft) {
+	if s.leaving || errors.Is(cause, errLeft) {
 		s.report(false, Change{Kind: Left})
 	} else {
 		s.report(false, Change{Lost, cause})

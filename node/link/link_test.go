@@ -64,3 +64,22 @@ func TestALinkFailsOnlyWhenItsFarEndIsSilent(t *testing.T) {
 		require.InDelta(t, 61.5, time.Since(start).Seconds(), 1)
 	})
 }
+
+type recorded struct {
+	io.Reader
+	io.Writer
+}
+
+func (recorded) Close() error { return nil }
+
+func FuzzNoMessageIsOverTheLimitOrMadeUp(f *testing.F) {
+	f.Add([]byte("\x02\x00\x00\x00\x01\x00\x00\x00hi\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff\xff\xff\x00\x00\x00\x00"))
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		conn := New(recorded{bytes.NewReader(stream), io.Discard}, 16)
+		defer conn.Close()
+		for _, message, err := conn.Receive(); err == nil; _, message, err = conn.Receive() {
+			require.LessOrEqual(t, len(message), 16)
+			require.True(t, bytes.Contains(stream, message))
+		}
+	})
+}

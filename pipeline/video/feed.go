@@ -74,5 +74,11 @@ func (f *Feed) Spout(out *pipeline.SpoutOutput) LiveSpout {
 // Push adds a unit whose times come from a [codec.Timeline].
 func (f *Feed) Push(unit codec.AccessUnit, arrived time.Time) { f.spout.put(&heldUnit{unit, arrived}) }
 
+// End says that nothing more will be pushed. The topology is done when the frames in hand have their results.
+func (f *Feed) End() {
+	f.Break()
+	f.spout.ending.Store(true)
+}
+
 // Break says that the camera has gone, so that the frames in hand need not wait for more.
 func (f *Feed) Break() { f.spout.put(nil) }

@@ -3,7 +3,9 @@ package video
 import (
 	"cmp"
 	"errors"
+	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/pipeline"
@@ -26,6 +28,10 @@ type liveSpout struct {
 	rhythm   rhythm
 	hedgedAt time.Time
 
+	// ending is set by the feed, and ended by the Tick that took the last of the intake.
+	ending atomic.Bool
+	ended  bool
+
 	mu sync.Mutex
 	// intake holds what has arrived since the last Tick. A nil is a break.
 	intake []*heldUnit
@@ -43,6 +49,7 @@ func (s *liveSpout) put(unit *heldUnit) {
 }
 
 func (s *liveSpout) Tick() {
+	s.ended = s.ending.Load()
 	s.mu.Lock()
 	intake := s.intake
 	if s.intake, s.policy = nil, s.wanted; s.wake == nil {
@@ -106,6 +113,9 @@ func (s *liveSpout) Next() error {
 			s.shed(g, err)
 		}
 		s.send(g)
+	}
+	if s.ended && len(s.gops) == 0 {
+		return io.EOF
 	}
 	return nil
 }

@@ -143,6 +143,8 @@ func (a *Appliance) start(ctx context.Context) error {
 	if a.options.Executors > 0 {
 		a.background(a.offerExecutors)
 	}
+	// The cameras go first, while there are nodes for the frames in hand and connections for their results.
+	a.onClose(a.cameras.close)
 	return config.WriteContact(a.options.DataDir,
 		config.Contact{URL: a.where.operatorURL(), Token: a.token, AuthorityPEM: a.authority.CertificatePEM()})
 }

@@ -101,8 +101,6 @@ func (a *Appliance) serve(l listeners) {
 	go reportEnd(func() error { return plain.Serve(l.plain) })
 	a.onClose(func() {
 		a.hub.Close()
-		// Closing the cameras first ends each stream of results cleanly.
-		a.cameras.close()
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
 		for _, s := range []*http.Server{plain, server} {
