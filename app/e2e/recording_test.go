@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -134,6 +137,19 @@ func TestBlurredExportsAndPrivateRecordingsShowNoFace(t *testing.T) {
 	packets, _ := strconv.Atoi(strings.TrimSpace(toolOutput(t, "ffprobe", "-of csv=p=0 -count_packets -select_streams a -show_entries stream=nb_read_packets "+blurred)))
 	require.Greater(t, packets, 50)
 
+	query := recorded.Query()
+	query.Set("video", "converted")
+	query.Set("codec", "vp8")
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, a.url+"/api/v1/recordings/lobby/stream?"+query.Encode(), nil)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+a.token)
+	reply, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	replay, err := io.ReadAll(reply.Body)
+	require.NoError(t, errors.Join(err, reply.Body.Close()))
+	require.Contains(t, string(replay), `"codec":"vp8"`)
+	require.Equal(t, 2*lobby.FPS, strings.Count(string(replay), `"kind":"key"`)+strings.Count(string(replay), `"kind":"delta"`))
+
 	a.change("lobby", api.CameraChange{Privacy: new(true), Paused: new(false)})
 	a.recordingCommand("delete", "lobby", "--all")
 	a.awaitRecording("lobby", 1)
@@ -162,13 +178,18 @@ func TestTheDashboardRecordsReplaysAndDeletes(t *testing.T) {
 	dashboard.waitForText("The disks would last")
 	dashboard.use("Record lobby & hall")
 	dashboard.waitForText("of disk left")
-	recorded := a.awaitRecording("lobby & hall", 3)
+	var recorded api.Range
+	waitFor(t, "seconds that were all analysed", func() bool {
+		recorded = a.awaitRecording("lobby & hall", 3)
+		timeline, err := a.Timeline(t.Context(), api.Range{Camera: recorded.Camera, From: recorded.From, To: recorded.To.Add(-time.Second)})
+		return err == nil && !slices.Contains(timeline.Faces, nil)
+	})
 	dashboard.use("Record lobby & hall")
 	dashboard.waitForText("Faces in view, up to 2")
 	dashboard.waitForText("The disks would last")
 
 	const shownAt = `Date.parse(document.querySelector(".replay time[datetime]").dateTime)`
-	moment := recorded.From.Add(time.Second).UnixMilli()
+	moment := recorded.From.UnixMilli()
 	evaluate[any](dashboard, fmt.Sprintf(`location.hash = "#/recordings/lobby%%20%%26%%20hall/%d"`, moment))
 	dashboard.waitUntil(fmt.Sprintf("%s > %d && %s", shownAt, moment, boxShows))
 	dashboard.waitForText("End of the recording")
@@ -176,6 +197,12 @@ func TestTheDashboardRecordsReplaysAndDeletes(t *testing.T) {
 	require.GreaterOrEqual(t, end, recorded.To.UnixMilli()-200)
 	perform(dashboard, chromedp.Click(chromedp.CSS(".timeline")))
 	dashboard.waitUntil(fmt.Sprintf("%s < %d", shownAt, end-500))
+
+	evaluate[any](dashboard, `HTMLAnchorElement.prototype.click = function () { window.downloaded = this.href }`)
+	dashboard.use("Export")
+	evaluate[any](dashboard, `document.querySelector("dialog select").value = "marked"`)
+	dashboard.confirm()
+	require.Greater(t, evaluate[int](dashboard, `fetch(downloaded).then(async (reply) => (await reply.blob()).size)`), 10_000)
 
 	dashboard.use("Delete all")
 	dashboard.confirm()

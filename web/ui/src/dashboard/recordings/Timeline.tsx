@@ -48,7 +48,8 @@ export function Timeline({ facts, at, marks, onSeek }: TimelineProps) {
       <figcaption class="scale">
         <time>{clock(facts.from)}</time>
         <span>
-          Faces in view, up to {peak}{facts.stretches.length > 1 && " · Gaps are hatched"}
+          {facts.faces.some((faces) => faces !== null) ? `Faces in view, up to ${peak}` : "Not analysed"}
+          {facts.stretches.length > 1 && " · Gaps are hatched"}
           {facts.stretches.some(({ away }) => away) && <span class="away-key"> · Amber is on a disk that is away</span>}
         </span>
         <time>{clock(facts.to)}</time>
