@@ -65,7 +65,7 @@ func (s *Server) kitFile(w http.ResponseWriter, r *http.Request) {
 		notFound(w, r)
 		return
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // It was only read.
 	w.Header().Set("Content-Type", "application/octet-stream")
 	var body io.Reader = file
 	if !strings.Contains(r.Header.Get("Accept-Encoding"), "br") {

@@ -80,7 +80,7 @@ func (a *appliance) timeJob(b *testing.B, file, name string, processes []*gopsut
 }
 
 // throttle lets processes run for one part in so many. DevTools' own throttling leaves Web Workers alone.
-func throttle(processes []*gopsutil.Process, factor time.Duration) (stop func()) {
+func throttle(processes []*gopsutil.Process, factor int) (stop func()) {
 	const turn = 5 * time.Millisecond
 	done := make(chan struct{})
 	signal := func(signal syscall.Signal, wait time.Duration) {
@@ -92,7 +92,7 @@ func throttle(processes []*gopsutil.Process, factor time.Duration) (stop func())
 	var running sync.WaitGroup
 	running.Go(func() {
 		for {
-			signal(syscall.SIGSTOP, (factor-1)*turn)
+			signal(syscall.SIGSTOP, time.Duration(factor-1)*turn)
 			signal(syscall.SIGCONT, turn)
 			select {
 			case <-done:

@@ -28,7 +28,9 @@ export async function buildKit(folder, target) {
     detector,
     mesh: await readFile(here("../../assets/mesh.bin")),
     litert: await readFile(`${liteRt}.wasm`),
-    ...(!isBlazeFace && { onnx: await readFile(here("node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm")) }),
+    ...(!isBlazeFace && {
+      onnx: await readFile(here("node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm")),
+    }),
   };
   await mkdir(folder, { recursive: true });
   const files = await Promise.all(Object.entries(parts).map(([part, content]) => pack(folder, part, content)));

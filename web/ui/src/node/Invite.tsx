@@ -35,7 +35,8 @@ export function Invite({ preferences, hasBattery, obstacle, outcome, onChange, o
         <li>
           <Glyph name="face" />
           <p>
-            <b>It helps to find faces</b> in the event’s live video. Nobody is identified, and there is nothing to install.
+            <b>It helps to find faces</b> in the event’s live video. Nobody is identified, and there is nothing to
+            install.
           </p>
         </li>
         <li>
@@ -47,7 +48,8 @@ export function Invite({ preferences, hasBattery, obstacle, outcome, onChange, o
         <li>
           <Glyph name="battery" />
           <p>
-            <b>It uses battery</b> much as a game does: the screen stays on, and it may get warm. Stop whenever you like.
+            <b>It uses battery</b> much as a game does: the screen stays on, and it may get warm. Stop whenever you
+            like.
           </p>
         </li>
       </ul>
@@ -66,7 +68,10 @@ export function Invite({ preferences, hasBattery, obstacle, outcome, onChange, o
           </Field>
           {hasBattery && (
             <Field label="Battery floor">
-              <select value={preferences.batteryFloor} onChange={(event) => change({ batteryFloor: Number(event.currentTarget.value) })}>
+              <select
+                value={preferences.batteryFloor}
+                onChange={(event) => change({ batteryFloor: Number(event.currentTarget.value) })}
+              >
                 {floors.map((floor) => (
                   <option key={floor} value={floor}>
                     {floor === 0 ? "None" : `Rest at ${floor}%`}
@@ -88,7 +93,10 @@ export function Invite({ preferences, hasBattery, obstacle, outcome, onChange, o
         <div class="stack">
           {!obstacle && (
             <Field label="Cores to lend" hint="More do more work, and use more battery.">
-              <select value={preferences.executors} onChange={(event) => change({ executors: Number(event.currentTarget.value) })}>
+              <select
+                value={preferences.executors}
+                onChange={(event) => change({ executors: Number(event.currentTarget.value) })}
+              >
                 {Array.from({ length: mostExecutors }, (_, i) => (
                   <option key={i} value={i + 1}>
                     {count(i + 1, "core")}

@@ -20,7 +20,8 @@ export class Decoders {
     const kept = this.#idle.findIndex((decoder) => decoder.stream === stream);
     const [decoder = new Decoder(stream, await this.#configure(codec, description))] =
       kept < 0 ? [] : this.#idle.splice(kept, 1);
-    const name = decoder.hardware ? "WebCodecs hardware" : "WebCodecs software";
+    // Only Chrome refuses to prefer hardware that it does not have.
+    const name = decoder.hardware ? "WebCodecs, hardware preferred" : "WebCodecs software";
     if (name !== this.#name) this.names.put((this.#name = name));
     return decoder;
   }
@@ -86,7 +87,8 @@ class Decoder {
 
   async decode(data: Uint8Array, key: boolean, timestamp: number): Promise<void> {
     this.#flushed = false;
-    while (this.#decoder.decodeQueueSize > 0 && !this.failed) await new Promise<void>((resolve) => (this.#wake = resolve));
+    while (this.#decoder.decodeQueueSize > 0 && !this.failed)
+      await new Promise<void>((resolve) => (this.#wake = resolve));
     await this.#settle();
     try {
       this.#decoder.decode(new EncodedVideoChunk({ type: key ? "key" : "delta", timestamp, data }));

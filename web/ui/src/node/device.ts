@@ -25,7 +25,10 @@ export function watchInterruptions(signal: AbortSignal, report: (reason: string)
 }
 
 /** Each executor has its own copy of the runtimes, so memory limits them as well as cores. */
-export const mostExecutors = Math.max(1, Math.min(navigator.hardwareConcurrency || 1, 2 * (hints.deviceMemory ?? 2), 8) | 0);
+export const mostExecutors = Math.max(
+  1,
+  Math.min(navigator.hardwareConcurrency || 1, 2 * (hints.deviceMemory ?? 2), 8) | 0,
+);
 
 /** A phone's other cores are its slow ones, and it also has to decode and stay cool. */
 export const usualExecutors = Math.max(1, Math.min(Math.floor(navigator.hardwareConcurrency / 3) || 1, mostExecutors));

@@ -36,7 +36,10 @@ function lock(name: string, signal: AbortSignal): Promise<boolean> {
       })
       .catch(() => resolve(!patience.signal.aborted));
     // Locks answer in order, so a slow browser is not taken for a held lock.
-    void navigator.locks.query().then(() => setTimeout(() => patience.abort(), 300), () => {});
+    void navigator.locks.query().then(
+      () => setTimeout(() => patience.abort(), 300),
+      () => {},
+    );
   });
 }
 

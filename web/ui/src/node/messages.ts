@@ -47,9 +47,7 @@ export interface ExecutorStart {
 }
 
 export type ToSupervisor =
-  | { kind: "health"; health: Health }
-  | { kind: "interruption"; reason: string }
-  | { kind: "stop" };
+  { kind: "health"; health: Health } | { kind: "interruption"; reason: string } | { kind: "stop" };
 
 export type FromSupervisor =
   | { kind: "dial"; address: string; port: MessagePort }

@@ -21,7 +21,13 @@ export async function readPicture(frame: VideoFrame): Promise<Picture> {
     const pixels = used?.length === size ? used : new Uint8Array(size);
     const copied = await copyPlanes(frame, pixels, width, height);
     if (!copied) rgbaToI420(draw(frame, width, height), width, height, pixels);
-    return { pixels, width, height, fullRange: !copied || frame.colorSpace.fullRange === true, timestamp: frame.timestamp };
+    return {
+      pixels,
+      width,
+      height,
+      fullRange: !copied || frame.colorSpace.fullRange === true,
+      timestamp: frame.timestamp,
+    };
   } finally {
     frame.close();
   }

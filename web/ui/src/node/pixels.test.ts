@@ -17,5 +17,6 @@ test("NV12's pairs become planes", () => {
 test("the strongest colours of an odd-sized picture keep JPEG's values", () => {
   const planes = new Uint8Array(3 + 2 * 2);
   rgbaToI420(Uint8ClampedArray.of(255, 0, 0, 255, 255, 255, 255, 255, 0, 0, 255, 255), 3, 1, planes);
-  for (const [i, want] of [76, 255, 29, 85, 255, 255, 107].entries()) assert.ok(Math.abs(planes[i] - want) <= 1, `${planes}`);
+  for (const [i, want] of [76, 255, 29, 85, 255, 255, 107].entries())
+    assert.ok(Math.abs(planes[i] - want) <= 1, `${planes}`);
 });

@@ -20,10 +20,20 @@ export interface Situation extends Verdict {
 /** Says what the node is doing, and if that is nothing, why. */
 export function situation({ downloaded, status, linkFailure, workerFailure }: Progress): Situation {
   if (!status && downloaded < 0.999) {
-    return { state: "downloading", word: "Getting ready", tone: "idle", detail: "Fetching the face detector, just this once." };
+    return {
+      state: "downloading",
+      word: "Getting ready",
+      tone: "idle",
+      detail: "Fetching the face detector, just this once.",
+    };
   }
   if (status?.resting) {
-    return { state: "paused", word: "Paused", tone: "warn", detail: `Resting, because ${status.resting}. It goes on by itself.` };
+    return {
+      state: "paused",
+      word: "Paused",
+      tone: "warn",
+      detail: `Resting, because ${status.resting}. It goes on by itself.`,
+    };
   }
   if (!status?.links) {
     return linkFailure

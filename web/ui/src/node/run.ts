@@ -37,7 +37,14 @@ export async function runNode(invitation: Invitation, preferences: Preferences, 
     const tell = (message: SupervisorStart | ToSupervisor) => supervisor.postMessage(message, []);
     const hello = { ...invitation, name: twin > 1 ? `${name} (${twin})` : name, executors, battery_floor };
     const address = `${location.hostname}:${location.port || 443}`;
-    tell({ role: "supervisor", kit, hello: { ...hello, codecs, detector: detectorName }, health: {}, address, fingerprint });
+    tell({
+      role: "supervisor",
+      kit,
+      hello: { ...hello, codecs, detector: detectorName },
+      health: {},
+      address,
+      fingerprint,
+    });
     void watchBattery(life.signal, (health) => tell({ kind: "health", health }));
     watchInterruptions(life.signal, (reason) => tell({ kind: "interruption", reason }));
     const overdue = new Promise((resolve) =>

@@ -35,7 +35,9 @@ export async function supervise({ kit, hello, health, address, fingerprint }: Su
         stream.close({ message: event.message || "the browser would not start a Web Worker" });
       });
       const { executors, detector: detectorName } = hello;
-      worker.postMessage({ role: "executor", kit, id, index, executors, detectorName, port } satisfies ExecutorStart, [port]);
+      worker.postMessage({ role: "executor", kit, id, index, executors, detectorName, port } satisfies ExecutorStart, [
+        port,
+      ]);
       return stream;
     },
   };

@@ -29,10 +29,15 @@ export class EmptyWasi {
       ["poll_oneoff", (_in: number, _out: number, _count: number, events: number) => this.#put(events, 0)],
       ["clock_time_get", (clock: number, _precision: bigint, time: number) => this.#readClock(clock, time)],
       ["random_get", (at: number, size: number) => this.#randomise(at, size)],
-      ["fd_write", (fd: number, parts: number, count: number, written: number) => this.#write(fd, parts, count, written)],
+      [
+        "fd_write",
+        (fd: number, parts: number, count: number, written: number) => this.#write(fd, parts, count, written),
+      ],
       ["proc_exit", exit],
     ]);
-    return Object.fromEntries(WebAssembly.Module.imports(module).map(({ name }) => [name, calls.get(name) ?? (() => badDescriptor)]));
+    return Object.fromEntries(
+      WebAssembly.Module.imports(module).map(({ name }) => [name, calls.get(name) ?? (() => badDescriptor)]),
+    );
   }
 
   get #view(): DataView {

@@ -34,7 +34,9 @@ function Join({ invitation, obstacle }: { invitation: Invitation; obstacle: stri
     savePreferences(preferences);
     noteJoined(true);
     report({});
-    const failure = await runNode(invitation, preferences, stopping.signal, report).catch((error: Error) => error.message);
+    const failure = await runNode(invitation, preferences, stopping.signal, report).catch(
+      (error: Error) => error.message,
+    );
     running = false;
     stop();
     setStint(undefined);
