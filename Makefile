@@ -38,7 +38,7 @@ lint: setup
 	@$(NPM) --silent run typecheck
 
 clean:
-	rm -rf bin web/ui/node_modules assets/{demo.mp4,detector.bin,embed.go,mesh.bin,sample.h264,scene/portraits,ui}
+	rm -rf bin web/ui/node_modules assets/{demo.mp4,detector.bin,embed.go,mesh.bin,sample.h264,scene/portraits,sdk.tar,ui}
 
 setup: assets ui
 
@@ -51,6 +51,7 @@ detector: tools
 assets: detector
 	@deploy/toolchain/mesh.sh
 	@deploy/toolchain/footage.sh
+	@deploy/toolchain/sdk.sh
 	@cp assets/embed.go.in assets/embed.go
 
 ui: assets web/ui/node_modules/.package-lock.json

@@ -21,10 +21,10 @@ const (
 	caHelp        = "a certificate `file` to trust: ca.pem from that appliance's data folder"
 )
 
-// Commands returns link, status, cluster, camera, job and recording, for the root command to add.
+// Commands returns those that operate an appliance, for the root command to add.
 func Commands() []*cobra.Command {
 	o := &options{}
-	commands := []*cobra.Command{o.link(), o.status(), o.cluster(), o.camera(), o.job(), o.recording()}
+	commands := []*cobra.Command{o.link(), o.status(), o.cluster(), o.camera(), o.job(), o.topology(), o.recording()}
 	for _, command := range commands {
 		flags := command.PersistentFlags()
 		flags.StringVar(&o.data, "data", config.DefaultDataDir(), "the data `folder` of an appliance on this machine")

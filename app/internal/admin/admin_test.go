@@ -69,13 +69,29 @@ var (
 		Summary: &api.JobSummary{Seconds: 2, Frames: 30, FramesWithFaces: 15, MeanFaces: 1.5, PeakFaces: 4, PeakTime: 0.8, Tracks: 5},
 	}
 
+	graph = api.Graph{
+		Name: "my count", Cluster: "default", Kind: api.UsersTopology, State: api.TopologyFinished, Code: "9f86d081",
+		Components: []api.GraphComponent{
+			{Name: "lines", Spout: true, Home: true, Tasks: 1, Emitted: 10, LatencyMS: 4.5, Replays: 2},
+			{
+				Name: "count", Tasks: 2, Nodes: []string{"phone", "舞台"}, Received: 10, LatencyMS: 0.125, Capacity: 0.4, Errors: 2,
+				LastError: &api.ComponentError{Time: moment, Node: "phone", Message: hostile},
+			},
+		},
+		Edges: []api.GraphEdge{{Edge: api.Edge{From: "lines", To: "count", Grouping: "fields", Rate: 10}, Stream: "words"}},
+	}
+
 	replies = map[string]any{
-		"POST /clusters/{id}/jobs": runningJob,
-		"GET /jobs":                []api.Job{runningJob, doneJob},
-		"/jobs/j1":                 runningJob,
-		"/jobs/j2":                 doneJob,
-		"POST /jobs/j2/cancel":     doneJob,
-		"GET /jobs/j2/results":     map[string]int{"frame": 0},
+		"POST /clusters/{id}/topologies": graph,
+		"GET /topologies":                []api.Graph{graph},
+		"/topologies/{name}":             graph,
+		"GET /topologies/{name}/outputs": api.Output{Time: moment, Output: "out", Key: hostile, Bytes: []byte{0xff, 0}},
+		"POST /clusters/{id}/jobs":       runningJob,
+		"GET /jobs":                      []api.Job{runningJob, doneJob},
+		"/jobs/j1":                       runningJob,
+		"/jobs/j2":                       doneJob,
+		"POST /jobs/j2/cancel":           doneJob,
+		"GET /jobs/j2/results":           map[string]int{"frame": 0},
 		"GET /status": api.Status{
 			Version: "1.0", Detector: "YuNet", Store: "zookeeper", Notices: []string{"ZooKeeper is down."},
 			Appliances: []api.Appliance{{ID: "a1", Name: "laptop", URL: "https://192.168.1.20:8443", Leader: true, Self: true}},
@@ -177,6 +193,8 @@ func TestCommands(t *testing.T) {
 		"cluster pause b2", "cluster resume b2", "cluster resize auto",
 		"job submit testdata/recording --deadline 10m --min-face 7% --no-attributes --trusted-only --cluster hall",
 		"job list", "job show j1", "job show j2", "job results j2", "job cancel j2", "job remove j1",
+		"topology list", "topology show t", "topology tail t --last 5", "topology pause t", "topology resume t",
+		"topology rebalance t count=2 a=b=ALL", "topology kill t",
 		"camera list", "camera add door", "camera show a/b?c", "camera pause door", "camera resume door",
 		"camera add door rtsp://camera/1 --cluster hall --username u --password 007 --mode Static --min-face 7% --lookahead 0 --max-delay 1500ms --tasks 2",
 		"camera set door --privacy on --areas 0,0,25%,1 --areas 0.5,0.5,0.1,0.1 --sound off --priority 3", "camera set door --areas none",
@@ -243,20 +261,23 @@ func TestResults(t *testing.T) {
 func TestMistakes(t *testing.T) {
 	a := startAppliance(t)
 	for line, want := range map[string]string{
-		"cluster shw":                       `unknown command "shw"`,
-		"cluster delete":                    "usage: mobilestorm cluster delete CLUSTER",
-		"cluster approval maybe":            "on or off",
-		"job submit testdata":               "is a folder",
-		"job submit - --deadline 10":        "such as 90s",
-		"cluster resize 0":                  "a whole number from 1",
-		"cluster remove-node phone":         "give one of their ids: b2, c3",
-		"cluster remove-node tablet":        `has no node "tablet"`,
-		"camera renew door admin":           "publish or viewer",
-		"camera add door --min-face 4":      "like 4% or 0.04",
-		"status --data " + a.dir:            `is "mobilestorm serve" running?`,
-		"status --server " + a.URL:          "set MOBILESTORM_TOKEN",
-		"camera list --data x --server y":   "[data server]",
-		"status --ca " + a.dir + "/missing": "read --ca",
+		"cluster shw":                          `unknown command "shw"`,
+		"cluster delete":                       "usage: mobilestorm cluster delete CLUSTER",
+		"cluster approval maybe":               "on or off",
+		"job submit testdata":                  "is a folder",
+		"job submit - --deadline 10":           "such as 90s",
+		"topology rebalance t count":           "should look like count=2",
+		"topology rebalance t count=0":         "should look like count=2",
+		"topology submit . --topology missing": "no such file",
+		"cluster resize 0":                     "a whole number from 1",
+		"cluster remove-node phone":            "give one of their ids: b2, c3",
+		"cluster remove-node tablet":           `has no node "tablet"`,
+		"camera renew door admin":              "publish or viewer",
+		"camera add door --min-face 4":         "like 4% or 0.04",
+		"status --data " + a.dir:               `is "mobilestorm serve" running?`,
+		"status --server " + a.URL:             "set MOBILESTORM_TOKEN",
+		"camera list --data x --server y":      "[data server]",
+		"status --ca " + a.dir + "/missing":    "read --ca",
 	} {
 		_, err := run(t, line)
 		assert.ErrorContains(t, err, want, line)

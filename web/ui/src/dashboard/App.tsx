@@ -9,16 +9,24 @@ import { PosterPage } from "./cluster/PosterPage.tsx";
 import { awaitingApproval } from "./cluster/summaries.ts";
 import { JobsPage } from "./jobs/JobsPage.tsx";
 import { useUploads } from "./jobs/useUploads.ts";
-import { camerasLink, clusterLink, jobsLink, posterLink } from "./links.ts";
+import { camerasLink, clusterLink, jobsLink, posterLink, topologyLink } from "./links.ts";
 import { useLive } from "./live.ts";
 import { RecordingsPage } from "./recordings/RecordingsPage.tsx";
 import { recordingsLink } from "./recordings/spans.ts";
+import { TopologiesPage } from "./topologies/TopologiesPage.tsx";
 import type { Camera, Cluster, Status } from "./types.ts";
 
-const sections = { Cameras: camerasLink, Recordings: recordingsLink, Cluster: clusterLink("default"), Jobs: jobsLink };
+const sections = {
+  Cameras: camerasLink,
+  Recordings: recordingsLink,
+  Cluster: clusterLink("default"),
+  Jobs: jobsLink,
+  Topologies: topologyLink(""),
+};
 
 function sectionOf(fragment: string): keyof typeof sections {
   if (fragment === jobsLink) return "Jobs";
+  if (fragment.startsWith(sections.Topologies)) return "Topologies";
   if (fragment.startsWith(recordingsLink)) return "Recordings";
   return fragment.startsWith(clusterLink("")) ? "Cluster" : "Cameras";
 }
@@ -51,6 +59,7 @@ export function App() {
 
   useEffect(() => {
     document.title = `${section} · Mobile Storm`;
+    document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [section]);
 
   return (
@@ -97,6 +106,7 @@ function Page(props: { fragment: string; status: Status; cameras: Camera[]; clus
   const advertised = linked(posterLink);
   if (advertised) return <PosterPage cluster={advertised} />;
   if (sectionOf(fragment) === "Recordings") return <RecordingsPage fragment={fragment} cameras={cameras} clusters={clusters} />;
+  if (sectionOf(fragment) === "Topologies") return <TopologiesPage fragment={fragment} />;
   if (sectionOf(fragment) === "Cluster") {
     return <ClusterPage status={status} clusters={clusters} cluster={linked(clusterLink)} />;
   }

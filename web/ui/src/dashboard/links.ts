@@ -14,3 +14,7 @@ export function onThisOrigin(url: string): string {
   const { pathname, search, hash } = new URL(url, location.href);
   return location.origin + pathname + search + hash;
 }
+
+export function topologyLink(name: string): string {
+  return `#/topologies/${encodeURIComponent(name)}`;
+}
