@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -83,21 +84,32 @@ func plainWrite(b *testing.B, total int) float64 {
 		require.NoError(b, file.Sync())
 	}
 	require.NoError(b, file.Close())
-	return float64(total) / time.Since(began).Seconds()
+	elapsed := time.Since(began)
+	require.NoError(b, os.Remove(file.Name()))
+	return float64(total) / elapsed.Seconds()
 }
 
+// The two take turns, and each removes its files, since a virtual machine is slower on memory and blocks that it has not used before.
 func BenchmarkAgainstAPlainWrite(b *testing.B) {
 	const total = 1 << 30
-	var plain, recorded float64
-	for b.Loop() {
-		plain += plainWrite(b, total)
+	record := func() float64 {
 		r := newRig(b)
 		r.use(Store{Disk: disk.NewFolder(filepath.Join(r.dir, "disk")), Accepts: true})
-		recorded += r.flood(total)
+		rate := r.flood(total)
+		r.Close()
+		require.NoError(b, os.RemoveAll(r.dir))
+		return rate
 	}
-	b.ReportMetric(plain/1e6/float64(b.N), "plain-MB/s")
-	b.ReportMetric(recorded/1e6/float64(b.N), "recorder-MB/s")
-	b.ReportMetric(100*recorded/plain, "%-of-plain")
+	record()
+	var plain, recorded []float64
+	for b.Loop() {
+		plain, recorded = append(plain, plainWrite(b, total)), append(recorded, record())
+	}
+	b.Logf("bytes a second: plain %.2e, recorder %.2e", plain, recorded)
+	median := func(rates []float64) float64 { return slices.Sorted(slices.Values(rates))[len(rates)/2] }
+	b.ReportMetric(median(plain)/1e6, "plain-MB/s")
+	b.ReportMetric(median(recorded)/1e6, "recorder-MB/s")
+	b.ReportMetric(100*median(recorded)/median(plain), "%-of-plain")
 }
 
 func BenchmarkFourStorageNodesAgainstOne(b *testing.B) {

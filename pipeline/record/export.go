@@ -76,7 +76,7 @@ type exportFile struct {
 	out    io.Writer
 	sound  bool
 	muxer  *fragment.Muxer
-	buffer fragment.Buffer
+	buffer []byte
 	batch  []fragment.Entry
 }
 
@@ -89,7 +89,7 @@ func (e *exportFile) add(entry fragment.Entry) error {
 		if err != nil {
 			return err
 		}
-		_, _ = e.buffer.Write(header) // A buffer takes anything.
+		e.buffer = header
 		e.muxer = &fragment.Muxer{Codec: entry.Picture.Format.Codec, Start: entry.Time()}
 	}
 	entry.Result = nil
@@ -103,11 +103,8 @@ func (e *exportFile) flush() error {
 	if e.muxer == nil {
 		return ErrEmpty
 	}
-	_, err := e.muxer.Write(&e.buffer, e.batch)
-	if err == nil {
-		_, err = e.out.Write(e.buffer.Bytes())
-	}
-	e.batch = nil
-	e.buffer.Reset()
+	e.buffer, _ = e.muxer.Append(e.buffer, e.batch)
+	_, err := e.out.Write(e.buffer)
+	e.batch, e.buffer = nil, e.buffer[:0]
 	return err
 }

@@ -103,7 +103,7 @@ func fileName(camera string, start time.Time) string {
 	return path.Join(string(folder[:min(len(folder), longest)]), start.Format("2006-01-02/15-04-05Z-")+strings.ToLower(rand.Text()[:unique])+".mp4")
 }
 
-var buffers = sync.Pool{New: func() any { return new(fragment.Buffer) }}
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // append writes pictures, with the extras that belong in the file, and then tells the index.
 func (w *writer) append(f *openFile, pictures []fragment.Entry) error {
@@ -121,16 +121,17 @@ func (w *writer) append(f *openFile, pictures []fragment.Entry) error {
 	}
 	slices.SortStableFunc(entries, func(a, b fragment.Entry) int { return cmp.Compare(a.Time(), b.Time()) })
 
-	out := buffers.Get().(*fragment.Buffer)
-	out.Reset()
-	_, _ = out.Write(f.header) // A buffer takes anything.
-	keys, err := f.muxer.Write(out, entries)
-	if err == nil {
-		err = w.recorder.dump(f, out.Bytes())
+	size := len(f.header)
+	for _, entry := range entries {
+		size += entry.Size()
 	}
+	out := buffers.Get().(*[]byte)
+	var keys []fragment.Key
+	*out, keys = f.muxer.Append(append(slices.Grow((*out)[:0], size), f.header...), entries)
+	err := w.recorder.dump(f, *out)
 	owner := *f // What it owns grows with it.
 	if err == nil {
-		f.note(entries, keys, out.Len())
+		f.note(entries, keys, len(*out))
 		buffers.Put(out) // Not after a failure, when the disk may still be reading it.
 		err = w.recorder.index.update(&f.file)
 	}

@@ -24,24 +24,24 @@ const (
 // Read returns the entries of the next box, which may be none, and io.EOF after the last.
 // Format and start are those of the file.
 func Read(file io.Reader, format codec.Format, start time.Duration) ([]Entry, error) {
-	box, err := appendBox(nil, file)
+	data, err := readBox(nil, file)
 	if err != nil {
 		return nil, err
 	}
-	switch string(box[4:boxHead]) {
+	switch string(data[4:boxHead]) {
 	case "uuid":
-		return readResults(box[boxHead:], start)
+		return readResults(data[boxHead:], start)
 	case "moof":
-		if box, err = appendBox(box, file); err != nil {
+		if data, err = readBox(data, file); err != nil {
 			return nil, cutShort(err)
 		}
-		return readFragment(box, format, start)
+		return readFragment(data, format, start)
 	default:
 		return nil, nil
 	}
 }
 
-func appendBox(to []byte, file io.Reader) ([]byte, error) {
+func readBox(to []byte, file io.Reader) ([]byte, error) {
 	var head [boxHead]byte
 	if _, err := io.ReadFull(file, head[:]); err != nil {
 		return nil, err

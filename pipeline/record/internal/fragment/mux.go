@@ -1,11 +1,11 @@
 package fragment
 
 import (
+	"bytes"
+	"slices"
 	"time"
 
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/opus"
-	"github.com/bluenviron/mediacommon/v2/pkg/formats/fmp4"
-	"github.com/bluenviron/mediacommon/v2/pkg/formats/fmp4/seekablebuffer"
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/chunk"
@@ -28,16 +28,10 @@ type Muxer struct {
 
 	sequence uint32
 	pictures int
-	// last is the latest picture's decoding time, and interval the step before it.
-	last, interval time.Duration
+	// last is the latest picture's decoding time.
+	last time.Duration
 	// nextSound is the earliest tick that a packet of sound can still have.
 	nextSound int64
-}
-
-// Buffer is where fragments are put together. It can be used again after a Reset.
-type Buffer struct {
-	seekablebuffer.Buffer
-	payloads []byte
 }
 
 // Key is a place where reading can start.
@@ -48,90 +42,64 @@ type Key struct {
 	Offset int64
 }
 
-// Write appends entries to a buffer, and returns where in it their GOPs start.
-func (m *Muxer) Write(out *Buffer, entries []Entry) (keys []Key, err error) {
+// Append adds entries to out, and says where in it their GOPs start.
+func (m *Muxer) Append(out []byte, entries []Entry) (_ []byte, keys []Key) {
 	for len(entries) > 0 {
 		if entries[0].IsKey() {
-			keys = append(keys, Key{Time: entries[0].Time() - m.Start, Offset: int64(out.Len())})
+			keys = append(keys, Key{Time: entries[0].Time() - m.Start, Offset: int64(len(out))})
 		}
 		length := 1
 		for length < len(entries) && !entries[length].IsKey() && entries[length].Time()-entries[0].Time() < longest {
 			length++
 		}
-		if err := m.writeFragment(out, entries[:length]); err != nil {
-			return nil, err
-		}
-		if err := writeResults(out, entries[:length], m.Start); err != nil {
-			return nil, err
-		}
+		out = appendResults(m.appendFragment(out, entries[:length]), entries[:length], m.Start)
 		entries = entries[length:]
 	}
-	return keys, nil
+	return out, keys
 }
 
-func (m *Muxer) writeFragment(out *Buffer, entries []Entry) error {
-	pictures, sounds := &fmp4.PartTrack{ID: videoTrack}, &fmp4.PartTrack{ID: soundTrack}
-	out.payloads = out.payloads[:0]
+func (m *Muxer) appendFragment(out []byte, entries []Entry) []byte {
+	pictures, sounds := run{track: videoTrack, pack: chunk.AppendWithLengths}, run{track: soundTrack, pack: verbatim}
+	if m.Codec == codec.VP8 {
+		pictures.pack = verbatim
+	}
 	for _, entry := range entries {
 		if entry.Picture != nil {
-			m.addPicture(pictures, entry.Picture, out)
+			m.addPicture(&pictures, entry.Picture)
 		} else if entry.Sound != nil {
-			m.addSound(sounds, entry.Sound)
+			m.addSound(&sounds, entry.Sound)
 		}
 	}
-	part := fmp4.Part{SequenceNumber: m.sequence + 1}
-	for _, track := range []*fmp4.PartTrack{pictures, sounds} {
-		if len(track.Samples) > 0 {
-			part.Tracks = append(part.Tracks, track)
-		}
-	}
-	if part.Tracks == nil {
-		return nil
+	runs := slices.DeleteFunc([]run{pictures, sounds}, func(r run) bool { return len(r.samples) == 0 })
+	if len(runs) == 0 {
+		return out
 	}
 	m.sequence++
-	return part.Marshal(out)
+	return appendRuns(out, m.sequence, runs)
 }
 
-func (m *Muxer) addPicture(track *fmp4.PartTrack, picture *codec.AccessUnit, out *Buffer) {
-	payload := picture.Data
-	if m.Codec != codec.VP8 {
-		before := len(out.payloads)
-		out.payloads = chunk.AppendWithLengths(out.payloads, picture.Data)
-		payload = out.payloads[before:]
+func verbatim(to, data []byte) []byte { return append(to, data...) }
+
+func (m *Muxer) addPicture(to *run, picture *codec.AccessUnit) {
+	if len(bytes.TrimLeft(picture.Data, "\x00\x01")) == 0 {
+		return // Readers refuse an empty sample.
 	}
-	if len(payload) == 0 {
-		return
-	}
+	interval := picture.DTS - m.last
 	if m.pictures++; m.pictures == 1 {
-		m.interval = firstInterval
-	} else {
-		m.interval = picture.DTS - m.last
-	}
-	if len(track.Samples) == 0 {
-		track.BaseTime = uint64(ticks(picture.DTS-m.Start, videoRate))
-	} else {
-		track.Samples[len(track.Samples)-1].Duration = uint32(ticks(m.interval, videoRate))
+		interval = firstInterval
 	}
 	// The last picture cannot wait for the next to say how long it lasts. Each fragment has its own time, so no error adds up.
-	track.Samples = append(track.Samples, &fmp4.Sample{
-		Duration: uint32(ticks(m.interval, videoRate)), PTSOffset: int32(ticks(picture.PTS-picture.DTS, videoRate)),
-		IsNonSyncSample: !picture.Key, Payload: payload,
+	to.samples = append(to.samples, sample{
+		data: picture.Data, at: ticks(picture.DTS-m.Start, videoRate), lasts: ticks(interval, videoRate),
+		lead: ticks(picture.PTS-picture.DTS, videoRate), dependent: !picture.Key,
 	})
-	m.last, m.End = picture.DTS, picture.DTS+min(m.interval, time.Second)
+	m.last, m.End = picture.DTS, picture.DTS+min(interval, time.Second)
 }
 
-func (m *Muxer) addSound(track *fmp4.PartTrack, sound *codec.Sound) {
-	at := ticks(sound.PTS-m.Start, codec.OpusRate)
-	if at < m.nextSound || len(sound.Data) == 0 {
-		return
+func (m *Muxer) addSound(to *run, sound *codec.Sound) {
+	if at := ticks(sound.PTS-m.Start, codec.OpusRate); at >= m.nextSound && len(sound.Data) > 0 {
+		to.samples, m.nextSound = append(to.samples, sample{data: sound.Data, at: at, lasts: opus.PacketDuration2(sound.Data)}), at+1
 	}
-	if len(track.Samples) == 0 {
-		track.BaseTime = uint64(at)
-	} else {
-		track.Samples[len(track.Samples)-1].Duration = uint32(at - (m.nextSound - 1))
-	}
-	track.Samples = append(track.Samples, &fmp4.Sample{Duration: uint32(opus.PacketDuration2(sound.Data)), Payload: sound.Data})
-	m.nextSound = at + 1
 }
 
 const grainsPerSecond = int64(time.Second / Grain)

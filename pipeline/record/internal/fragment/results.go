@@ -3,7 +3,6 @@ package fragment
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,28 +26,25 @@ var compressors = sync.Pool{New: func() any {
 	return compressor
 }}
 
-func writeResults(out io.Writer, entries []Entry, start time.Duration) error {
+func appendResults(out []byte, entries []Entry, start time.Duration) []byte {
 	if !slices.ContainsFunc(entries, func(entry Entry) bool { return entry.Result != nil }) {
-		return nil
+		return out
 	}
-	box := bytes.NewBuffer(slices.Concat(make([]byte, 4), []byte("uuid"+resultsName), []byte{resultsVersion}))
-	compressor := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(compressor)
-	compressor.Reset(box)
-	for _, entry := range entries {
-		if entry.Result == nil {
-			continue
+	return box(out, "uuid", func(out []byte) []byte {
+		buffer := bytes.NewBuffer(append(append(out, resultsName...), resultsVersion))
+		compressor := compressors.Get().(*gzip.Writer)
+		defer compressors.Put(compressor)
+		compressor.Reset(buffer)
+		for _, entry := range entries {
+			if entry.Result != nil {
+				stored := *entry.Result
+				stored.Time, stored.LatencyMS = (stored.PTS - start).Seconds(), 0
+				_, _ = compressor.Write(stored.Line()) // A buffer takes anything.
+			}
 		}
-		stored := *entry.Result
-		stored.Time, stored.LatencyMS = (stored.PTS - start).Seconds(), 0
-		_, _ = compressor.Write(stored.Line()) // Close reports a failure.
-	}
-	if err := compressor.Close(); err != nil {
-		return err
-	}
-	binary.BigEndian.PutUint32(box.Bytes(), uint32(box.Len()))
-	_, err := out.Write(box.Bytes())
-	return err
+		_ = compressor.Close()
+		return buffer.Bytes()
+	})
 }
 
 func readResults(body []byte, start time.Duration) (entries []Entry, err error) {
