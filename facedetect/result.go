@@ -54,4 +54,6 @@ type Result struct {
 	// Width and Height are those of the upright picture.
 	Width, Height int
 	Faces         []Face
+	// Probe is set on the first frame of a GOP whose settings ask for one.
+	Probe *Probe `json:",omitempty"`
 }

@@ -30,6 +30,8 @@ type Settings struct {
 	Careful bool `json:"careful"`
 	// Sparse scans less often, for a cluster that would otherwise shed frames. Careful overrides it.
 	Sparse bool `json:"sparse"`
+	// Probe asks for a [Probe] of the GOP's first frame. Sparse overrides it.
+	Probe bool `json:"probe,omitempty"`
 }
 
 // DefaultSettings suit a camera at an event.

@@ -18,6 +18,8 @@ type Appliance interface {
 	Jobs
 	Topologies
 	Recordings
+	Audience
+	Alerts
 }
 
 // Clusters manages clusters and their nodes.

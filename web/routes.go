@@ -22,6 +22,8 @@ func (s *Server) routeAPI(r chi.Router) {
 	routeJobs(r, s.config.Appliance)
 	routeRecordings(r, s.config.Appliance)
 	routeTopologies(r, s.config.Appliance)
+	routeAudience(r, s.config.Appliance)
+	routeAlerts(r, s.config.Appliance)
 	routeVenue(r, s.config.Appliance)
 }
 

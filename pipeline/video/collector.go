@@ -164,6 +164,7 @@ func (c *collector) publish(next outcome) Result {
 		fresh := next.GOP != c.last.GOP || next.Attempt != c.last.Attempt
 		result.Faces, c.last = c.linker.Link(next.Result.Faces, fresh), next
 		c.blinks.Mark(result.Faces, pts)
+		result.Probe = next.Result.Probe
 	}
 	result.Width, result.Height = c.last.Result.Width, c.last.Result.Height
 	if c.live {

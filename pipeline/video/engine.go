@@ -48,7 +48,7 @@ type modelFinder struct {
 }
 
 func (f modelFinder) Begin(settings facedetect.Settings) Search {
-	search := f.detector.Begin(settings)
+	search := f.begin(settings)
 	if !settings.Attributes {
 		return search
 	}

@@ -27,6 +27,8 @@ type Result struct {
 	Skipped bool `json:"skipped,omitempty"`
 	// PTS is that of the frame's access unit.
 	PTS time.Duration `json:"-"`
+	// Probe is as in [facedetect.Result].
+	Probe *facedetect.Probe `json:"-"`
 }
 
 // Line returns the result as a line of JSON.

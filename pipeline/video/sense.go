@@ -2,6 +2,7 @@ package video
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mobilestorm/mobilestorm/facedetect"
 )
@@ -19,6 +20,12 @@ func checkSense(result facedetect.Result) error {
 	}
 	if len(result.Faces) > maxFaces {
 		return fmt.Errorf("a result with %d faces makes no sense", len(result.Faces))
+	}
+	if probe := result.Probe; probe != nil {
+		absurd := func(height float32) bool { return !within(height, 0, maxSide) }
+		if len(probe.Heights) > maxFaces || slices.ContainsFunc(probe.Heights, absurd) {
+			return fmt.Errorf("a probe of %d faces makes no sense", len(probe.Heights))
+		}
 	}
 	reach := 4 * float32(max(result.Width, result.Height))
 	for _, face := range result.Faces {

@@ -109,6 +109,11 @@ type Camera struct {
 	Areas      []Area  `json:"areas"`
 	Sound      bool    `json:"sound"`
 	Record     bool    `json:"record"`
+	Zones      []Zone  `json:"zones"`
+	// MinFaceInUse is lower than the default while a camera without a MinFace would miss faces. ScanCost is
+	// the work of a scan at that size, as a multiple of the default's. Both are zero until there is a picture.
+	MinFaceInUse float64 `json:"min_face_in_use,omitempty"`
+	ScanCost     float64 `json:"scan_cost,omitempty"`
 	// Trusted is what privacy mode has, or would have, to work with.
 	Trusted TrustedCapacity `json:"trusted"`
 

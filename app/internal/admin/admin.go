@@ -24,7 +24,9 @@ const (
 // Commands returns those that operate an appliance, for the root command to add.
 func Commands() []*cobra.Command {
 	o := &options{}
-	commands := []*cobra.Command{o.link(), o.status(), o.cluster(), o.camera(), o.job(), o.topology(), o.recording()}
+	commands := []*cobra.Command{
+		o.link(), o.status(), o.cluster(), o.camera(), o.job(), o.topology(), o.recording(), o.zone(), o.event(), o.alert(),
+	}
 	for _, command := range commands {
 		flags := command.PersistentFlags()
 		flags.StringVar(&o.data, "data", config.DefaultDataDir(), "the data `folder` of an appliance on this machine")

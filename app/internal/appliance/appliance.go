@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/alert"
 	"github.com/mobilestorm/mobilestorm/app/internal/batch"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/app/internal/localnode"
@@ -55,6 +56,7 @@ type Options struct {
 
 // Appliance is a running appliance. It implements [web.Appliance].
 type Appliance struct {
+	*alert.Desk
 	options    Options
 	id         string
 	token      string
@@ -72,6 +74,7 @@ type Appliance struct {
 	jobs       *batch.Jobs
 	topologies usersTopologies
 	recordings recordings
+	figures    figures
 	// submitting is held while the store is told about jobs.
 	submitting sync.Mutex
 	lobby      lobby
@@ -127,6 +130,9 @@ func (a *Appliance) start(ctx context.Context) error {
 	if err := a.openRecordings(); err != nil {
 		return err
 	}
+	if err := a.openFigures(); err != nil {
+		return err
+	}
 	a.onClose(a.cameras.close)
 	a.onClose(a.topologies.close)
 	a.reconcile()
@@ -135,6 +141,9 @@ func (a *Appliance) start(ctx context.Context) error {
 	a.background(func(ctx context.Context) { every(ctx, time.Second, a.sample) })
 	a.background(func(ctx context.Context) { every(ctx, time.Second, a.submitJobs) })
 	a.background(func(ctx context.Context) { every(ctx, addressInterval, a.checkAddress) })
+	if err := a.openAlerts(); err != nil {
+		return err
+	}
 
 	a.web = web.New(web.Config{
 		Appliance: a, Token: a.token, UI: assets.UI(), BaseURL: a.where.operatorURL, SecureURL: a.where.secureURL,
@@ -181,6 +190,7 @@ func (a *Appliance) reconcile() {
 	a.reconcileTopologies()
 	a.reconcileNodes()
 	a.reconcileRecordings()
+	a.reconcileFigures()
 }
 
 func (a *Appliance) view() *nimbus.View {

@@ -8,6 +8,7 @@ import (
 	"github.com/mobilestorm/mobilestorm/app/internal/camera"
 	"github.com/mobilestorm/mobilestorm/app/internal/child"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
+	"github.com/mobilestorm/mobilestorm/assets"
 	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 )
@@ -109,8 +110,9 @@ func (a *Appliance) runCamera(topology *nimbus.TopologyView, old runningCamera) 
 	if err != nil {
 		return now, err
 	}
+	detector, _ := assets.Detector()
 	now.Camera, err = camera.Start(camera.Config{
-		Topology: topology.Topology, Assignment: topology.Assignment(),
+		Topology: topology.Topology, Assignment: topology.Assignment(), Detector: detector,
 		Settings: a.settingsOf(now), Pull: pull, Home: a.home, Journal: a.journal.of(topology.Cluster), Budget: a.cameras.budget,
 		Workers: camera.Workers{Render: child.Render, Snapshot: child.Snapshot, WithOpus: child.WithOpus},
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/mobilestorm/mobilestorm/codec/rtsp"
 	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/node/trust"
+	"github.com/mobilestorm/mobilestorm/pipeline/record/audience"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -33,6 +34,7 @@ type cameraRecord struct {
 	Config     api.CameraConfig `json:"config"`
 	PublishKey string           `json:"publish_key"`
 	ViewerKey  string           `json:"viewer_key"`
+	Zones      []audience.Zone  `json:"zones,omitempty"`
 	// Declared marks a camera of its first home's configuration file or command line, which it goes with.
 	Declared bool `json:"declared,omitempty"`
 	// AsDeclared is what that file said at the last start, before any change by the operator.

@@ -164,6 +164,7 @@ func (a *Appliance) describeCamera(topology *nimbus.TopologyView, trusted truste
 	}
 	running, here := a.cameras.all()[topology.Name]
 	camera.Topology = a.describeTopology(topology, running.Camera)
+	camera.Zones = a.figures.describeZones(record.Zones, running.Camera)
 
 	switch home, alive := a.view().Appliance(topology.Placement.Home); {
 	case here:

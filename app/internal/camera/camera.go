@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/pipeline"
@@ -27,6 +28,8 @@ type Config struct {
 	Journal Journal
 	Budget  *Budget
 	Workers Workers
+	// Detector names the build's model.
+	Detector string
 }
 
 // Settings are what may change while a camera runs.
@@ -58,6 +61,7 @@ type Camera struct {
 	name     string
 	journal  Journal
 	feed     *video.Feed
+	wideShot *wideShot
 	job      *pipeline.Job
 	playout  *playout
 	history  render.History
@@ -92,6 +96,7 @@ func Start(config Config) (*Camera, error) {
 		status: status{state: api.CameraWaiting},
 	}
 	c.feed = video.NewFeed(config.Settings.Policy, (*observer)(c))
+	c.wideShot = &wideShot{feed: c.feed, detector: config.Detector, policy: config.Settings.Policy}
 	job, err := config.Home.Start(config.Topology, config.Assignment, c.feed.Registry(), c.reportTask)
 	if err != nil {
 		return nil, err
@@ -114,11 +119,11 @@ func Start(config Config) (*Camera, error) {
 func (c *Camera) Configure(settings Settings) {
 	// The gate must never take a GOP for careful that was not, so care starts before it knows and ends after.
 	if privacy := privacyOf(settings); privacy.careful {
-		c.feed.SetPolicy(settings.Policy)
+		c.wideShot.setPolicy(settings.Policy)
 		c.gate.set(privacy)
 	} else {
 		c.gate.set(privacy)
-		c.feed.SetPolicy(settings.Policy)
+		c.wideShot.setPolicy(settings.Policy)
 	}
 	soundWasOn := c.soundOn.Swap(settings.Sound)
 	c.playout.configure(settings)

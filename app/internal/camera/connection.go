@@ -145,6 +145,9 @@ func (c *Camera) receive(ctx context.Context, stream codec.Stream, listen bool) 
 		c.noteUnit(unit, arrived)
 		c.gate.arrive(play.Cue{At: arrived, Unit: unit})
 		c.playout.add(unit, arrived)
+		if unit.Key {
+			c.wideShot.beginGOP(arrived, c.Demand().Strained)
+		}
 		c.feed.Push(unit, arrived)
 	})
 	if ctx.Err() != nil {

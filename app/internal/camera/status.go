@@ -38,6 +38,7 @@ type latency struct {
 func (c *Camera) Describe(camera *api.Camera) {
 	camera.DelayMS, camera.SoundArriving = float64(c.playout.currentDelay().Milliseconds()), c.HasSound()
 	c.audience.describe(camera)
+	c.wideShot.describe(camera)
 	camera.Renditions = c.gate.current().countRenditions()
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -97,6 +98,7 @@ func (o *observer) Result(result video.Result) {
 	}
 	line := result.Line()
 	o.history.Add(result)
+	o.wideShot.note(result)
 	o.results.send(line)
 	o.findings.send(result)
 	if !result.Skipped {

@@ -2,6 +2,10 @@ import { useEffect, useState } from "preact/hooks";
 import { Banner, Brand, IconButton } from "../shared/controls.tsx";
 import { request } from "../shared/request.ts";
 import { useAction } from "../shared/useAction.ts";
+import { alertsLink, type Alert } from "./alerts/alerts.ts";
+import { AlertBanners, AlertsPage } from "./alerts/AlertsPage.tsx";
+import { AudiencePage } from "./audience/AudiencePage.tsx";
+import { audienceLink } from "./audience/report.ts";
 import { CamerasPage } from "./cameras/CamerasPage.tsx";
 import { ClusterPage } from "./cluster/ClusterPage.tsx";
 import { OverloadBanners } from "./cluster/Load.tsx";
@@ -18,6 +22,8 @@ import type { Camera, Cluster, Status } from "./types.ts";
 
 const sections = {
   Cameras: camerasLink,
+  Audience: audienceLink,
+  Alerts: alertsLink,
   Recordings: recordingsLink,
   Cluster: clusterLink("default"),
   Jobs: jobsLink,
@@ -27,6 +33,8 @@ const sections = {
 function sectionOf(fragment: string): keyof typeof sections {
   if (fragment === jobsLink) return "Jobs";
   if (fragment.startsWith(sections.Topologies)) return "Topologies";
+  if (fragment === alertsLink) return "Alerts";
+  if (fragment.startsWith(audienceLink)) return "Audience";
   if (fragment.startsWith(recordingsLink)) return "Recordings";
   return fragment.startsWith(clusterLink("")) ? "Cluster" : "Cameras";
 }
@@ -50,6 +58,8 @@ export function App() {
   const status = useLive<Status>("status");
   const cameras = useLive<Camera[]>("cameras");
   const clusters = useLive<Cluster[]>("clusters");
+  const alerts = useLive<Alert[]>("alerts").data ?? [];
+  const active = alerts.filter(({ cleared }) => !cleared);
   const leaving = useAction();
   const fragment = useFragment();
   const uploads = useUploads();
@@ -75,6 +85,7 @@ export function App() {
                   {waiting}
                 </span>
               )}
+              {name === "Alerts" && active.length > 0 && <span class="tally">{active.length}</span>}
             </a>
           ))}
         </nav>
@@ -88,7 +99,10 @@ export function App() {
         {status.data && cameras.data && clusters.data && (
           <div class={error ? "stack outdated" : "stack"}>
             <OverloadBanners clusters={clusters.data} />
-            {section === "Jobs" ? (
+            {section !== "Alerts" && <AlertBanners active={active} />}
+            {section === "Alerts" ? (
+              <AlertsPage alerts={alerts} />
+            ) : section === "Jobs" ? (
               <JobsPage clusters={clusters.data} uploads={uploads} />
             ) : (
               <Page fragment={fragment} status={status.data} cameras={cameras.data} clusters={clusters.data} />
@@ -105,6 +119,7 @@ function Page(props: { fragment: string; status: Status; cameras: Camera[]; clus
   const linked = (link: (id: string) => string) => clusters.find(({ id }) => link(id) === fragment);
   const advertised = linked(posterLink);
   if (advertised) return <PosterPage cluster={advertised} />;
+  if (sectionOf(fragment) === "Audience") return <AudiencePage fragment={fragment} cameras={cameras} />;
   if (sectionOf(fragment) === "Recordings") return <RecordingsPage fragment={fragment} cameras={cameras} clusters={clusters} />;
   if (sectionOf(fragment) === "Topologies") return <TopologiesPage fragment={fragment} />;
   if (sectionOf(fragment) === "Cluster") {

@@ -1,7 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { Refusal, request } from "../shared/request.ts";
 
-const intervalMs = 1000;
 const reloaders = new Set<() => Promise<void>>();
 
 interface Live<T> {
@@ -12,7 +11,7 @@ interface Live<T> {
 }
 
 /** Keeps a reply of the API fresh. When the appliance stops answering, the last reply stays, with an error. */
-export function useLive<T>(path: string): Live<T> {
+export function useLive<T>(path: string, intervalMs = 1000): Live<T> {
   const [state, setState] = useState<Live<T> & { path: string }>({ path });
   useEffect(() => {
     let timer: number | undefined;
@@ -34,7 +33,7 @@ export function useLive<T>(path: string): Live<T> {
       clearTimeout(timer);
       latest++;
     };
-  }, [path]);
+  }, [path, intervalMs]);
   return state.path === path ? state : {};
 }
 

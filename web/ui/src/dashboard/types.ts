@@ -24,6 +24,9 @@ export interface Camera {
   home_url?: string;
   mode: "video" | "static";
   min_face?: number;
+  min_face_in_use?: number;
+  scan_cost?: number;
+  zones: { name: string; area: Area; limit?: number; faces: number | null }[];
   lookahead: number;
   max_delay: number;
   attributes: boolean;

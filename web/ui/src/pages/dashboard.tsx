@@ -7,6 +7,7 @@ import "../styles/cluster.css";
 import "../styles/jobs.css";
 import "../styles/poster.css";
 import "../styles/recordings.css";
+import "../styles/report.css";
 import "../styles/topologies.css";
 import { render } from "preact";
 import { App } from "../dashboard/App.tsx";

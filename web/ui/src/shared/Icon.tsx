@@ -2,6 +2,7 @@ const paths = {
   alert: "M12 3 2 20h20zM12 10v4M12 17v.1",
   bolt: "M14.5 1 5 14h6l-1.5 9L19 10h-6z",
   camera: "M3 6h12v12H3zM15 10l6-3v10l-6-3",
+  chart: "M4 4v16h16M8 15l4-5 3 3 5-7",
   check: "m4 12 5 5L20 6",
   close: "M6 6l12 12M18 6 6 18",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",

@@ -2,7 +2,8 @@ import type { TargetedPointerEvent } from "preact";
 import { useState } from "preact/hooks";
 import { IconButton } from "../../shared/controls.tsx";
 import { Icon } from "../../shared/Icon.tsx";
-import type { Area } from "../types.ts";
+import { onThisOrigin } from "../links.ts";
+import type { Area, Camera } from "../types.ts";
 import { areaBetween, nudged, type Point } from "./areas.ts";
 
 const step = 0.02;
@@ -14,14 +15,20 @@ const arrows: Record<string, Point> = {
 };
 
 interface Props {
-  /** A picture from the camera, if it has one. */
-  picture: string | undefined;
+  camera: Camera;
+  /** Says what an area is for. */
+  hint: string;
   areas: Area[];
+  /** Areas that have names show them, and are not blurred. */
+  names?: string[];
   onChange: (areas: Area[]) => void;
 }
 
-/** Draws the areas to blur on a picture from the camera, by pointer or by keyboard. */
-export function AreaEditor({ picture, areas, onChange }: Props) {
+/** Draws areas on a picture from the camera, by pointer or by keyboard. */
+export function AreaEditor({ camera, hint, areas, names, onChange }: Props) {
+  // A browser shows again a picture that it already has, if the address is the same.
+  const [openedAt] = useState(Date.now);
+  const picture = camera.state === "live" && `${onThisOrigin(camera.snapshot_url)}&at=${openedAt}`;
   const [drag, setDrag] = useState<[Point, Point]>();
   const drawn = drag && areaBetween(...drag);
 
@@ -45,7 +52,7 @@ export function AreaEditor({ picture, areas, onChange }: Props) {
   return (
     <div class="stack tight">
       <div
-        class="area-editor"
+        class={names ? "area-editor named" : "area-editor"}
         onPointerDown={begin}
         onPointerMove={(event) => drag && setDrag([drag[0], pointOf(event)])}
         onPointerUp={finish}
@@ -54,15 +61,14 @@ export function AreaEditor({ picture, areas, onChange }: Props) {
         {picture ? <img src={picture} alt="The camera’s view" draggable={false} /> : <p>The camera has no picture now.</p>}
         {areas.map((area, index) => (
           <div key={index} class="area" style={placed(area)} role="presentation" onKeyDown={(event) => press(event, area, index)}>
+            {names && <span>{names[index]}</span>}
             <IconButton icon="close" label={`Remove area ${index + 1}`} onClick={() => onChange(areas.toSpliced(index, 1))} />
           </div>
         ))}
         {drawn && <div class="area" style={placed(drawn)} />}
       </div>
       <p class="row">
-        <span class="muted small area-hint">
-          Drag over anything else to hide, such as a window or a screen. With an area in focus, arrows move it and Shift resizes.
-        </span>
+        <span class="muted small area-hint">{hint} With an area in focus, arrows move it and Shift resizes.</span>
         <button type="button" class="button" onClick={() => onChange([...areas, [0.4, 0.4, 0.2, 0.2]])}>
           <Icon name="plus" /> Add area
         </button>

@@ -13,6 +13,7 @@ import type { Camera } from "../types.ts";
 import { PrivacyDialog } from "./PrivacyDialog.tsx";
 import { SettingsDialog } from "./SettingsDialog.tsx";
 import type { Audience } from "./ShareDialog.tsx";
+import { SmallestFace } from "./SmallestFace.tsx";
 import { TopologyDiagram } from "./TopologyDiagram.tsx";
 import { cameraVerdict } from "./verdict.ts";
 
@@ -63,6 +64,7 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
             <Banner tone="warn" message={camera.error} />
             {camera.privacy && !camera.trusted.enough && <Banner tone="warn" message={camera.trusted.summary} />}
             <Figures camera={camera} />
+            <SmallestFace camera={camera} onChange={() => setDialog("settings")} />
             <TopologyDiagram topology={camera.topology} />
           </>
         )}

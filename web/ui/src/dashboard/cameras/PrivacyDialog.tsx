@@ -3,7 +3,6 @@ import { Banner } from "../../shared/controls.tsx";
 import { route } from "../../shared/request.ts";
 import { count } from "../../shared/text.ts";
 import { ConfirmButton, FormDialog } from "../Dialog.tsx";
-import { onThisOrigin } from "../links.ts";
 import { change } from "../live.ts";
 import type { Camera } from "../types.ts";
 import { AreaEditor } from "./AreaEditor.tsx";
@@ -11,10 +10,7 @@ import { AreaEditor } from "./AreaEditor.tsx";
 /** Says what privacy mode will cost before it is turned on, and takes its areas. */
 export function PrivacyDialog({ camera, onClose }: { camera: Camera; onClose: () => void }) {
   const [areas, setAreas] = useState(camera.areas);
-  // A browser shows again a picture that it already has, if the address is the same.
-  const [openedAt] = useState(Date.now);
   const path = route`cameras/${camera.name}`;
-  const live = camera.state === "live";
   return (
     <FormDialog
       title={`Privacy mode for ${camera.name}`}
@@ -28,7 +24,8 @@ export function PrivacyDialog({ camera, onClose }: { camera: Camera; onClose: ()
       </p>
       <Banner tone={camera.trusted.enough ? "good" : "warn"} message={camera.trusted.summary} />
       <AreaEditor
-        picture={live ? `${onThisOrigin(camera.snapshot_url)}&at=${openedAt}` : undefined}
+        camera={camera}
+        hint="Drag over anything else to hide, such as a window or a screen."
         areas={areas}
         onChange={setAreas}
       />
