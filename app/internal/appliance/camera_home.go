@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/camera"
 	"github.com/mobilestorm/mobilestorm/app/internal/child"
@@ -44,13 +45,16 @@ func (c *cameras) replace(running map[string]runningCamera) (before map[string]r
 	return before
 }
 
+// finishingTime keeps the whole shutdown within five seconds.
+const finishingTime = 2 * time.Second
+
 func (c *cameras) close() {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	c.closed = true
 	var closing sync.WaitGroup
 	for _, running := range c.replace(nil) {
-		closing.Go(running.Close)
+		closing.Go(func() { running.Finish(finishingTime) })
 	}
 	closing.Wait()
 }

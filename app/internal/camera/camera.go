@@ -154,11 +154,19 @@ func (c *Camera) Results(ctx context.Context) <-chan []byte {
 func (c *Camera) CutViewers() { c.gate.cut() }
 
 // Close disconnects the camera, its viewers and its readers.
-func (c *Camera) Close() {
+func (c *Camera) Close() { c.Finish(0) }
+
+// Finish is Close, after waiting at most this long for the results of the frames that have arrived.
+func (c *Camera) Finish(patience time.Duration) {
 	c.mu.Lock()
 	c.stop()
 	c.mu.Unlock()
 	c.running.Wait()
+	c.feed.End()
+	select {
+	case <-c.job.Done():
+	case <-time.After(patience):
+	}
 	c.job.Stop()
 	c.results.close()
 	c.findings.close()
