@@ -60,3 +60,5 @@ ui: assets web/ui/node_modules/.package-lock.json
 web/ui/node_modules/.package-lock.json: web/ui/package-lock.json | tools
 	@echo "==> Installing the UI's packages"
 	@$(NPM) ci --no-audit --no-fund
+
+-include deploy/release/release.mk
