@@ -33,6 +33,11 @@ func (a *appliance) submitJob(request api.NewJob, file string) api.Job {
 
 func (a *appliance) waitForJob(id, what string, condition func(api.Job) bool) (job api.Job) {
 	a.tb.Helper()
+	defer func() {
+		if a.tb.Failed() {
+			a.tb.Logf("%+v\n%+v", job, a.cluster())
+		}
+	}()
 	waitFor(a.tb, what, func() bool {
 		var err error
 		job, err = a.Job(a.tb.Context(), id)
