@@ -4,7 +4,8 @@
 # If the link fails on an undefined symbol, a library below has come into use.
 [ "$(uname)" = Linux ] || exec "${CXX:-c++}" "$@"
 
-arguments=()
+# A release keeps its libraries beside the program, and those come first.
+arguments=('-Wl,-rpath,$ORIGIN/../lib/mobilestorm')
 for argument; do
   case $argument in
     -lopencv_core | -lopencv_dnn | -lopencv_imgproc) ;;

@@ -73,6 +73,7 @@ type Appliance struct {
 	cameras    cameras
 	jobs       *batch.Jobs
 	topologies usersTopologies
+	awake      awake
 	recordings recordings
 	figures    figures
 	// submitting is held while the store is told about jobs.

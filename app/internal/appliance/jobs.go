@@ -100,6 +100,8 @@ func (a *Appliance) Jobs() []api.Job {
 		}
 		if topology := a.view().Any(record.ID); topology == nil || len(topology.Placement.Slots[video.Decoder]) == 0 {
 			jobs[i].Waiting = "No node that can take it is being given work. Add a node, or raise the cluster's size."
+		} else if a.camerasAreStrained(record.Cluster) {
+			jobs[i].Waiting = "The cameras come first, and need all of the nodes. Add a node, or raise the cluster's size."
 		} else if takes[record.ID] > 0 {
 			jobs[i].PredictedFinish = time.Now().Add(takes[record.ID] + wait(record, records, takes))
 		}

@@ -129,3 +129,12 @@ func counted(count int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", count, noun)
 }
+
+func (a *Appliance) camerasAreStrained(cluster string) bool {
+	for _, running := range a.cameras.all() {
+		if running.topology.Cluster == cluster && running.Demand().Strained {
+			return true
+		}
+	}
+	return false
+}

@@ -189,6 +189,7 @@ func (a *Appliance) sample() {
 	connected := a.hub.Nodes()
 	a.report(connected)
 	a.tellDuties(connected)
+	a.awake.set(a.anyCameraLive())
 	for _, cluster := range a.view().Clusters {
 		a.journal.of(cluster.ID).sample(api.Sample{
 			Time: time.Now(), Size: len(cluster.Busy),
