@@ -65,6 +65,19 @@ func TestThreeCommandsRunOnesOwnBolt(t *testing.T) {
 	tail.await(`out  HELLO 1 <b>mine\n`)
 	require.Equal(t, []string{"laptop"}, a.component("hello", "shout").Nodes)
 
+	// A phone that comes later runs it too.
+	phone := a.addPhone("phone", 1)
+	waitFor(t, "the phone to load the code", func() bool { return len(a.component("hello", "shout").Nodes) == 2 })
+	setPaused := func(paused bool) {
+		_, err := a.ChangeNode(t.Context(), api.DefaultCluster, a.node("laptop").ID, api.NodeChange{Paused: &paused})
+		require.NoError(t, err)
+	}
+	setPaused(true)
+	waitFor(t, "the phone to be alone", func() bool { return slices.Equal(a.component("hello", "shout").Nodes, []string{"phone"}) })
+	tail.await(fmt.Sprintf(`HELLO %d <b>mine`, strings.Count(tail.stdout.String(), "\n")+3))
+	setPaused(false)
+	phone.close()
+
 	dashboard := a.openDashboard(startBrowser(t))
 	dashboard.visit("Topologies")
 	dashboard.waitForCard("hello", "Running", "greetings", "shout", "shuffle")

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { count, rate } from "../../shared/text.ts";
-import { box, draw, type Shape } from "./layout.ts";
+import { box, draw, labelBox, type Shape } from "./layout.ts";
 import type { Component, Graph } from "./types.ts";
 
 /** From here on a bolt is close to holding its topology up. */
@@ -16,6 +16,11 @@ function useWidth() {
     return () => observer.disconnect();
   }, []);
   return { elementRef, width };
+}
+
+function centred(centre: { x: number; y: number } | undefined, { width, height }: typeof box) {
+  const { x = 0, y = 0 } = centre ?? {};
+  return { x: x - width / 2, y: y - height / 2, width, height };
 }
 
 export function Diagram({ graph }: { graph: Graph }) {
@@ -39,24 +44,23 @@ export function Diagram({ graph }: { graph: Graph }) {
             <g key={`${from} ${stream} ${to} ${grouping}`} class={perSecond > 0 ? "stream flowing" : "stream"}>
               <title>{`${from} to ${to}, ${stream || "default"} stream`}</title>
               <polyline points={points.map(({ x, y }) => `${x},${y}`).join(" ")} marker-end="url(#arrow)" />
-              <text x={label?.x} y={label?.y} dy={-6}>
-                {stream && `${stream.slice(0, 12)} · `}
-                <tspan>{rate(perSecond)}/s</tspan>
-              </text>
-              <text x={label?.x} y={label?.y} dy={14}>
-                {grouping}
-              </text>
+              <foreignObject {...centred(label, labelBox)}>
+                <p>
+                  <span>
+                    {stream && `${stream} · `}
+                    <b>{rate(perSecond)}/s</b>
+                  </span>
+                  <span>{grouping}</span>
+                </p>
+              </foreignObject>
             </g>
           );
         })}
-        {graph.components.map((component, index) => {
-          const { x = 0, y = 0 } = drawing.components[index] ?? {};
-          return (
-            <foreignObject key={component.name} x={x - box.width / 2} y={y - box.height / 2} {...box}>
-              <Tile component={component} />
-            </foreignObject>
-          );
-        })}
+        {graph.components.map((component, index) => (
+          <foreignObject key={component.name} {...centred(drawing.components[index], box)}>
+            <Tile component={component} />
+          </foreignObject>
+        ))}
       </svg>
     </div>
   );

@@ -2,7 +2,7 @@ import { Graph, layout, type Point } from "@dagrejs/dagre";
 import type { Edge } from "./types.ts";
 
 export const box = { width: 176, height: 84 };
-const label = { width: 92, height: 32 };
+export const labelBox = { width: 100, height: 34 };
 
 /** What a drawing depends on, which changes far less often than the figures in it. */
 export interface Shape {
@@ -26,12 +26,12 @@ export function draw(shape: Shape, room: number): Drawing {
 
 function arrange({ components, edges }: Shape, rankdir: "LR" | "TB"): Drawing {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir, nodesep: 20, ranksep: 24, marginx: 2, marginy: 2 });
+  graph.setGraph({ rankdir, nodesep: 20, ranksep: 36, marginx: 2, marginy: 2 });
   // Users choose the names, and one such as "__proto__" would upset the library.
   const id = (name: string) => String(components.indexOf(name));
   const link = ({ from, to }: Shape["edges"][number], index: number) => ({ v: id(from), w: id(to), name: `e${index}` });
   for (const name of components) graph.setNode(id(name), { ...box });
-  for (const edge of edges.map(link)) graph.setEdge(edge, { ...label, labelpos: "c" });
+  for (const edge of edges.map(link)) graph.setEdge(edge, { ...labelBox, labelpos: "c" });
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
   return {
