@@ -7,7 +7,7 @@ import (
 
 const (
 	// hintScore is the lowest score that is worth a second look, and sureScore the lowest that needs none.
-	hintScore, sureScore = 0.3, 0.9
+	hintScore, sureScore = 0.34, 0.9
 	// unseenScore stands in for the score of a face that drew less than a hint.
 	unseenScore = 0.2
 	// scanBoxWeight is how much a scan's box counts beside a close-up's.

@@ -10,8 +10,13 @@ const (
 	// longestInterval is the most time between two frames for which a scan after it still serves those before.
 	longestInterval = 250 * time.Millisecond
 
-	// A scene is calm under calmChange and busy over busyChange, in levels of luma a second.
-	calmChange, busyChange = 12, 30
+	// A scene is calm if its luma changes by less than calmChange in a second. The difference between
+	// two frames grows about as the root of the time between them.
+	calmChange = 12
+	// Faces are hard to follow from one frame to the next if the luma changes by more than busyChange.
+	busyChange = 8.5
+	// Faces that come and go make a scene busy, and then wild.
+	busyUpsets, wildUpsets = 2, 3
 	// The paces say how many times as often as usual a scene is scanned.
 	calmPace, busyPace, wildPace = 0.5, 1.5, 2.5
 )
@@ -37,17 +42,16 @@ func (s *schedule) advance(interval time.Duration, change float32, upsets int) {
 	}
 	s.interval = min(interval, time.Second)
 	s.now += s.interval
-	// The difference between two frames grows about as the root of the time between them.
-	s.pace = min(max(pace(change/sqrt(float32(s.interval.Seconds())), upsets), s.effort.slowest), s.effort.fastest)
+	s.pace = min(max(s.scenePace(change, upsets), s.effort.slowest), s.effort.fastest)
 }
 
-func pace(change float32, upsets int) float32 {
+func (s *schedule) scenePace(change float32, upsets int) float32 {
 	switch {
-	case upsets > 1:
+	case upsets >= wildUpsets:
 		return wildPace
-	case upsets > 0 || change > busyChange:
+	case upsets >= busyUpsets || change > busyChange:
 		return busyPace
-	case change < calmChange:
+	case change < calmChange*sqrt(float32(s.interval.Seconds())):
 		return calmPace
 	}
 	return 1

@@ -54,9 +54,9 @@ func TestAFaceThatTurnsIsReportedWhileItShows(t *testing.T) {
 	for _, turn := range []int{9, 10, 11, 12, 13} {
 		film := newFilm(38, func(frame int) shot {
 			if frame < turn || frame > turn+14 {
-				return shot{turned: []Box{walker(frame)}, wall: uint8(frame % 2 * 3)}
+				return shot{turned: []Box{walker(frame)}, wall: uint8(frame % 2 * 5)}
 			}
-			return shot{faces: []Box{walker(frame)}, wall: uint8(frame % 2 * 3)}
+			return shot{faces: []Box{walker(frame)}, wall: uint8(frame % 2 * 5)}
 		})
 		results, _ := newFake().search(t, DefaultSettings(), film)
 		first, last := span(results)
