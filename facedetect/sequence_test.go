@@ -60,8 +60,9 @@ func TestAFaceThatTurnsIsReportedWhileItShows(t *testing.T) {
 		})
 		results, _ := newFake().search(t, DefaultSettings(), film)
 		first, last := span(results)
-		require.InDelta(t, turn, first, 1)
-		require.InDelta(t, turn+14, last, 1)
+		// Scans are eight frames apart, and the checks between them up to three.
+		require.InDelta(t, turn-1, first, 1)
+		require.InDelta(t, turn+14+1, last, 1)
 	}
 }
 

@@ -3,8 +3,8 @@ package facedetect
 import "math"
 
 const (
-	// maxScanPixels caps the finest level of a scan, whatever the picture's shape and MinFace.
-	maxScanPixels = 2560 * 1440
+	// maxScanPixels and maxScanSide cap the finest level of a scan, whatever the picture's shape and MinFace.
+	maxScanPixels, maxScanSide = 2560 * 1440, 5120
 	// tileOverlap is how many input pixels neighbouring tiles share. A face smaller than that is
 	// whole in one of them, and a larger one is found at the next level.
 	tileOverlap = 64
@@ -25,7 +25,7 @@ type tile struct {
 // tile holds the whole picture, and with it the largest faces.
 func layTiles(shapes []Shape, bounds Box, scale float32) []tile {
 	// To look more coarsely than the smallest shape allows would save nothing.
-	scale = min(max(scale, scaleToFit(shapes[0], bounds)), sqrt(maxScanPixels/bounds.area()))
+	scale = min(max(scale, scaleToFit(shapes[0], bounds)), sqrt(maxScanPixels/bounds.area()), maxScanSide/max(bounds[2], bounds[3]))
 	var tiles []tile
 	for {
 		var best []tile

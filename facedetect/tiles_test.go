@@ -36,7 +36,7 @@ func TestTilesOfAnyPictureAreFewAndFitTheirNetworks(t *testing.T) {
 		bounds := Box{0, 0, float32(rapid.IntRange(1, 8192).Draw(t, "width")), float32(rapid.IntRange(1, 8192).Draw(t, "height"))}
 		smallest := rapid.Float32Range(smallestMinFace, 1).Draw(t, "min face") * min(bounds[2], bounds[3])
 		tiles := layTiles(yuNet.shapes, bounds, yuNet.faintFace/smallest)
-		require.Less(t, len(tiles), 2000)
+		require.Less(t, len(tiles), 250)
 		for _, tile := range tiles {
 			require.LessOrEqual(t, even(tile.region[2]*tile.scale), tile.shape.Width)
 			require.LessOrEqual(t, even(tile.region[3]*tile.scale), tile.shape.Height)
