@@ -43,13 +43,13 @@ func (a *appliance) disk(name string) api.Disk {
 }
 
 // awaitRecording waits for a stretch of so many seconds from now on, and returns it.
-func (a *appliance) awaitRecording(camera string, seconds time.Duration) (found api.Range) {
+func (a *appliance) awaitRecording(camera string, seconds int) (found api.Range) {
 	a.tb.Helper()
 	from := time.Now()
 	waitFor(a.tb, "a recording of "+camera, func() bool {
 		timeline, _ := a.Timeline(a.tb.Context(), api.Range{Camera: camera, From: from, To: from.Add(patience)})
 		return slices.ContainsFunc(timeline.Stretches, func(s api.Stretch) bool {
-			found = api.Range{Camera: camera, From: s.From, To: s.From.Add(seconds * time.Second)}
+			found = api.Range{Camera: camera, From: s.From, To: s.From.Add(time.Duration(seconds) * time.Second)}
 			return !s.Away && s.To.After(found.To)
 		})
 	})

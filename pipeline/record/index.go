@@ -3,16 +3,13 @@ package record
 import (
 	"database/sql"
 	_ "embed" // For the schema.
-	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
-	_ "modernc.org/sqlite" // The driver.
+
+	"github.com/mobilestorm/mobilestorm/pipeline/record/internal/sqlite"
 )
 
 // indexVersion is the schema's user_version.
@@ -39,47 +36,14 @@ const playable = "state IN ('loose', 'whole') AND size > 0"
 type index struct{ db *sql.DB }
 
 func openIndex(path string) (*index, error) {
-	x := &index{}
-	if err := x.open(path); err != nil {
-		x.close()
+	db, err := sqlite.Open(path, schema, indexVersion)
+	if err != nil {
 		return nil, fmt.Errorf("opening the index of recordings, %s: %w", path, err)
 	}
-	return x, nil
-}
-
-func (x *index) open(path string) error {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return err
-	}
-	// SQLite would let anybody read a file of its own making.
-	private, err := os.OpenFile(path, os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_ = private.Close() // Nothing was written.
-	// Every commit is synced, or a power cut could take the index back by minutes, and the files with it.
-	options := url.Values{"_pragma": {"busy_timeout(5000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)"}}
-	if x.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()); err != nil {
-		return err
-	}
-	x.db.SetMaxOpenConns(1)
-	var version int
-	switch err := x.db.QueryRow("PRAGMA user_version").Scan(&version); {
-	case err != nil:
-		return err
-	case version > indexVersion:
-		return errors.New("it was written by a newer Mobile Storm")
-	case version == 0:
-		return x.change([]string{schema})
-	}
-	return nil
+	return &index{db}, nil
 }
 
 func (x *index) close() {
-	if x.db == nil {
-		return
-	}
 	if err := x.db.Close(); err != nil {
 		slog.Warn("closing the index of recordings failed", "error", err)
 	}
@@ -87,17 +51,14 @@ func (x *index) close() {
 
 // change runs statements as one. They share the arguments, by number.
 func (x *index) change(statements []string, args ...any) error {
-	tx, err := x.db.Begin()
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // It does nothing after a commit.
-	for _, statement := range statements {
-		if _, err := tx.Exec(statement, args...); err != nil {
-			return unwritable(err)
+	return unwritable(sqlite.Change(x.db, func(tx *sql.Tx) error {
+		for _, statement := range statements {
+			if _, err := tx.Exec(statement, args...); err != nil {
+				return err
+			}
 		}
-	}
-	return unwritable(tx.Commit())
+		return nil
+	}))
 }
 
 func (x *index) exec(statement string, args ...any) error {
@@ -112,23 +73,6 @@ func unwritable(err error) error {
 	return nil
 }
 
-// query returns a T for each row. fields says where the columns go.
-func query[T any](x *index, fields func(*T) []any, statement string, args ...any) (all []T, err error) {
-	rows, err := x.db.Query(statement, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close() //nolint:errcheck // Err reports it.
-	for rows.Next() {
-		var row T
-		if err := rows.Scan(fields(&row)...); err != nil {
-			return nil, err
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
-}
-
 // Scan implements [sql.Scanner].
 func (c *contents) Scan(column any) error {
 	data, _ := column.([]byte)
@@ -141,7 +85,7 @@ func (c contents) encode() []byte {
 }
 
 func (x *index) files(condition string, args ...any) ([]file, error) {
-	return query(x, func(f *file) []any {
+	return sqlite.Query(x.db, func(f *file) []any {
 		return []any{&f.ID, &f.Camera, &f.Disk, &f.Name, &f.State, &f.Start, &f.End, &f.Size, &f.contents}
 	}, "SELECT id, camera, disk, name, state, since, until, size, contents FROM files WHERE "+condition, args...)
 }

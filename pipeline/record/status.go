@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/pipeline/record/disk"
+	"github.com/mobilestorm/mobilestorm/pipeline/record/internal/sqlite"
 )
 
 // warnAhead is how long before the disks are full that is reported.
@@ -109,14 +110,14 @@ func (r *Recorder) takeStock() (err error) {
 	r.stocktaking.Lock()
 	defer r.stocktaking.Unlock()
 	var now stock
-	now.disks, err = query(r.index, func(d *diskStock) []any { return []any{&d.id, &d.node, &d.name, &d.bytes, &d.deletions} },
+	now.disks, err = sqlite.Query(r.index.db, func(d *diskStock) []any { return []any{&d.id, &d.node, &d.name, &d.bytes, &d.deletions} },
 		`SELECT id, node, name, (SELECT ifnull(sum(bytes), 0) FROM totals WHERE disk = disks.id),
 			(SELECT count(*) FROM files WHERE disk = disks.id AND state != 'whole' AND state != 'loose') FROM disks ORDER BY rowid`)
 	if err != nil {
 		return err
 	}
 	const ofCamera = " FROM files WHERE camera = totals.camera AND " + playable + " ORDER BY until"
-	now.cameras, err = query(r.index, func(h *Holding) []any { return []any{&h.Camera, &h.Bytes, moment{&h.First}, moment{&h.Last}} },
+	now.cameras, err = sqlite.Query(r.index.db, func(h *Holding) []any { return []any{&h.Camera, &h.Bytes, moment{&h.First}, moment{&h.Last}} },
 		"SELECT camera, sum(bytes), (SELECT since"+ofCamera+" LIMIT 1), (SELECT until"+ofCamera+" DESC LIMIT 1) FROM totals GROUP BY camera")
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/pipeline/record/disk"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/internal/fragment"
+	"github.com/mobilestorm/mobilestorm/pipeline/record/internal/sqlite"
 )
 
 const (
@@ -107,7 +108,7 @@ func (r *Recorder) tidyFile(s *store, id int64) error {
 func (r *Recorder) salvage(s *store, f file) error {
 	r.erasing.Lock()
 	defer r.erasing.Unlock()
-	cuts, err := query(r.index, func(c *span) []any { return []any{&c.from, &c.to} }, "SELECT since, until FROM cuts WHERE file = ?", f.ID)
+	cuts, err := sqlite.Query(r.index.db, func(c *span) []any { return []any{&c.from, &c.to} }, "SELECT since, until FROM cuts WHERE file = ?", f.ID)
 	if len(cuts) == 0 {
 		return err // A later deletion has taken all of it.
 	}

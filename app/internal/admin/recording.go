@@ -128,7 +128,7 @@ func (o *options) exportRecording() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer video.Close() //nolint:errcheck // It was only read.
+		defer video.Close()
 		size, err := io.Copy(file, video)
 		if err != nil {
 			return fmt.Errorf("the export broke off, and %s was not written; the appliance's log may say why: %w", args[1], err)

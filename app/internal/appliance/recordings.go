@@ -185,10 +185,11 @@ func (a *Appliance) Export(ctx context.Context, r api.Range, style string, begin
 	if err != nil {
 		return err
 	}
-	export, known := record.Export{Range: what, Render: child.Render}, false
-	if export.Style, known = exportStyles[style]; !known {
+	look, known := exportStyles[style]
+	if !known {
 		return api.Errorf(api.Invalid, "style is %s, %s or %s, not %q", api.PlainExport, api.MarkedExport, api.BlurredExport, style)
 	}
+	export := record.Export{Range: what, Style: look, Render: child.Render}
 	if export.Style == render.Blur {
 		if err := a.addPrivacy(&export); err != nil {
 			return err
