@@ -66,7 +66,7 @@ func serveJobResults(w http.ResponseWriter, r *http.Request, jobs Jobs) error {
 	if err != nil {
 		return err
 	}
-	defer results.Close() //nolint:errcheck // It was only read.
+	defer results.Close()
 	name := strings.TrimSuffix(job.Name, path.Ext(job.Name)) + ".jsonl"
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))

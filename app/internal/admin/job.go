@@ -73,7 +73,7 @@ func printJobResults(ctx context.Context, client *api.Client, out *printer, args
 	if err != nil {
 		return err
 	}
-	defer results.Close() //nolint:errcheck // It was only read.
+	defer results.Close()
 	_, err = io.Copy(out.writer, results)
 	return err
 }

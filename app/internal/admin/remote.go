@@ -131,7 +131,7 @@ func (r *Remote) download(ctx context.Context, client *api.Client, id string) er
 		if err != nil {
 			return err
 		}
-		defer results.Close() //nolint:errcheck // It was only read.
+		defer results.Close()
 		if _, err = io.Copy(out, results); out.err != nil {
 			return nil // Asking again would not help.
 		}

@@ -31,7 +31,7 @@ func (o *options) tailTopology() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer stream.Close() //nolint:errcheck // It was only read.
+		defer stream.Close()
 
 		watching, stop := context.WithCancel(ctx)
 		var watcher sync.WaitGroup
