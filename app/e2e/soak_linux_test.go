@@ -68,7 +68,7 @@ func (a *appliance) metric(name string) float64 {
 	defer reply.Body.Close()
 	text, err := io.ReadAll(reply.Body)
 	require.NoError(a.tb, err)
-	value, err := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^`+name+` (\S+)$`).FindSubmatch(text)[1]), 64)
+	value, err := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(text)[1]), 64)
 	require.NoError(a.tb, err)
 	return value
 }
