@@ -61,4 +61,4 @@ web/ui/node_modules/.package-lock.json: web/ui/package-lock.json | tools
 	@echo "==> Installing the UI's packages"
 	@$(NPM) ci --no-audit --no-fund
 
--include deploy/release/release.mk
+include deploy/release/release.mk

@@ -2,9 +2,6 @@ package e2e
 
 import (
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,18 +12,10 @@ import (
 
 func TestShippedCodeOnAPhoneIsShutInAndCostsOnlyItsTask(t *testing.T) {
 	t.Parallel()
-	file := filepath.Join(t.TempDir(), "mishaps.wasm")
-	build := exec.CommandContext(t.Context(), "go", "build", "-buildmode=c-shared", "-o", file, "./testdata/mishaps")
-	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
-	printed, err := build.CombinedOutput()
-	require.NoError(t, err, "%s", printed)
-	module, err := os.ReadFile(file)
-	require.NoError(t, err)
-
+	module := buildModule(t, "testdata/mishaps")
 	a := startAppliance(t, "--executors", "0")
 	a.addPhone("phone", 2)
-	_, err = a.SubmitTopology(t.Context(), api.DefaultCluster, api.NewTopology{Module: module})
-	require.NoError(t, err)
+	a.submitTopology(api.NewTopology{Module: module})
 	lines, err := a.TailTopology(t.Context(), "mishaps", 100)
 	require.NoError(t, err)
 	defer lines.Close()
