@@ -42,7 +42,24 @@ func (w *WideShot) TakeProbe(now time.Time, width, height int) bool {
 
 // Learn takes a probe of a picture of this size.
 func (w *WideShot) Learn(probe *Probe, width, height int) {
-	wish, size := max(sizeFor(probe.Heights), finestMinFace(&yuNet, width, height)), cmp.Or(w.minFace, yuNet.minFace)
+	w.consider(max(sizeFor(probe.Heights), finestMinFace(&yuNet, width, height)))
+}
+
+// Relax takes each frame of a camera that is too overloaded for probes. What the size in use finds is
+// enough to raise it, so an overload that a crowd brought on ends when the crowd has left.
+func (w *WideShot) Relax(now time.Time, faces []Face, width, height int) {
+	if w.minFace == 0 || !w.TakeProbe(now, width, height) {
+		return
+	}
+	heights := make([]float32, len(faces))
+	for i, face := range faces {
+		heights[i] = face.Box[3] / float32(min(width, height))
+	}
+	w.consider(max(sizeFor(heights), w.minFace))
+}
+
+func (w *WideShot) consider(wish float64) {
+	size := cmp.Or(w.minFace, yuNet.minFace)
 	w.wishes = append(w.wishes[max(len(w.wishes)+1-probesToRaise, 0):], wish)
 	if len(w.wishes) >= probesToLower {
 		size = min(size, slices.Max(w.wishes[len(w.wishes)-probesToLower:]))

@@ -44,3 +44,19 @@ func TestProbesAreRareUnlessFacesAreBeingMissed(t *testing.T) {
 	assert.False(t, w.TakeProbe(now, 1280, 720))
 	assert.True(t, w.TakeProbe(now.Add(probeEvery), 1280, 720))
 }
+
+func TestUnderOverloadTheSizeRisesOnceTheCrowdHasLeft(t *testing.T) {
+	var w WideShot
+	w.Learn(crowdOf(0, 60), 1920, 1080)
+	w.Learn(crowdOf(0, 60), 1920, 1080)
+	now := time.Now()
+	after := func(length time.Duration, faces []Face) float64 {
+		for end := now.Add(length); now.Before(end); now = now.Add(time.Second) {
+			w.Relax(now, faces, 1920, 1080)
+		}
+		return w.MinFace()
+	}
+	assert.InDelta(t, 0.015, after(time.Hour, slices.Repeat([]Face{{Box: Box{0, 0, 12, 14}}}, 60)), 0, "and it never falls")
+	assert.InDelta(t, 0.015, after(time.Minute, nil), 0)
+	assert.Zero(t, after(time.Minute, nil))
+}

@@ -21,6 +21,7 @@ type wideShot struct {
 	policy        video.Policy
 	chooser       facedetect.WideShot
 	width, height int
+	strained      bool
 }
 
 func (w *wideShot) automatic() bool {
@@ -46,6 +47,7 @@ func (w *wideShot) setPolicy(policy video.Policy) {
 func (w *wideShot) beginGOP(now time.Time, strained bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.strained = strained
 	policy := w.inUse()
 	policy.Settings.Probe = !strained && w.automatic() && w.chooser.TakeProbe(now, w.width, w.height)
 	w.feed.SetPolicy(policy)
@@ -56,6 +58,8 @@ func (w *wideShot) note(result video.Result) {
 	defer w.mu.Unlock()
 	if w.width, w.height = result.Width, result.Height; result.Probe != nil {
 		w.chooser.Learn(result.Probe, w.width, w.height)
+	} else if w.strained && w.automatic() && !result.Skipped {
+		w.chooser.Relax(time.Now(), result.Faces, w.width, w.height)
 	}
 }
 

@@ -43,7 +43,7 @@ export function ReportPage({ event, events }: { event: AudienceEvent; events: Au
         </span>
       </div>
       <header class="stack tight report-title">
-        <p class="report-kicker">Audience report</p>
+        <p class="report-kicker">Audience report: faces seen, not unique people</p>
         <h1>{event.name}</h1>
         <p class="row muted">
           {dates(event)} {phase && <Badge {...phase} />}
@@ -83,11 +83,7 @@ function Findings({ report, summary }: { report: Report; summary: Figures }) {
         <Chart title={`Arrivals every ${duration(report.step_seconds)}`} series={[arrivals]} {...total} />
       </div>
       <Moments report={report} />
-      <section class="card padded stack report-table">
-        <h2>By camera and zone</h2>
-        <LinesTable report={report} lines={report.lines} />
-      </section>
-      <footer class="report-notes muted small">
+      <aside class="report-notes muted small">
         <p>
           <b>These are faces seen, not unique people.</b> Nobody was identified: somebody who left and came back, or whom two
           cameras saw, counts twice. Facing and smiling are shares of the {Math.round(summary.read_percent ?? 0)}% of faces that
@@ -95,7 +91,11 @@ function Findings({ report, summary }: { report: Report; summary: Figures }) {
           {report.partial.includes(true) && " Where a chart is paler, not every camera was analysed."}
         </p>
         <Brand />
-      </footer>
+      </aside>
+      <section class="card padded stack report-table">
+        <h2>By camera and zone</h2>
+        <LinesTable report={report} lines={report.lines} />
+      </section>
     </>
   );
 }
