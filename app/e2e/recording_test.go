@@ -97,6 +97,10 @@ func TestRecordingOutlivesItsDisksAndItsAppliance(t *testing.T) {
 		status, _ := a.Status(t.Context())
 		return strings.Contains(fmt.Sprint(status.Notices), "The disk of appliance cannot be used")
 	})
+	waitFor(t, "an alert", func() bool {
+		alerts, _ := a.Alerts(t.Context())
+		return strings.Contains(fmt.Sprint(alerts), string(api.DiskTrouble)+" appliance")
+	})
 	received := a.camera("lobby").FramesReceived
 	a.recordingCommand("add-node", "shelf")
 	onShelf := a.awaitRecording("lobby", 1)

@@ -17,6 +17,9 @@ const engagement: Series[] = [
   { label: "Smiling", ink: "warm", value: (figures) => figures.smiling_percent },
 ];
 
+/** Puts Camera 2 before Camera 10. */
+const naturally = new Intl.Collator(undefined, { numeric: true }).compare;
+
 export function ReportPage({ event, events }: { event: AudienceEvent; events: AudienceEvent[] }) {
   const path = route`events/${event.id}/report`;
   const { data: report, error } = useLive<Report>(path, 10_000);
@@ -94,7 +97,7 @@ function Findings({ report, summary }: { report: Report; summary: Figures }) {
       </aside>
       <section class="card padded stack report-table">
         <h2>By camera and zone</h2>
-        <LinesTable report={report} lines={report.lines} />
+        <LinesTable report={report} lines={report.lines.toSorted((a, b) => naturally(a.camera, b.camera))} />
       </section>
     </>
   );
