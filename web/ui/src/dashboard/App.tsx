@@ -69,7 +69,6 @@ export function App() {
 
   useEffect(() => {
     document.title = `${section} · Mobile Storm`;
-    document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [section]);
 
   return (
