@@ -24,6 +24,14 @@ type Format struct {
 	Orientation   Orientation
 }
 
+// UprightSize is the size of its pictures as a viewer sees them.
+func (f *Format) UprightSize() (width, height int) {
+	if f.Orientation.QuarterTurns%2 != 0 {
+		return f.Height, f.Width
+	}
+	return f.Width, f.Height
+}
+
 // AccessUnit is one compressed picture. It is never changed once it has been handed on.
 type AccessUnit struct {
 	// Data is Annex B for H.264 and H.265, with the parameter sets at the head of every key unit.

@@ -11,9 +11,6 @@ import (
 	"github.com/mobilestorm/mobilestorm/codec"
 )
 
-// MaxPixels is the largest picture that is decoded. It bounds the memory that a stream can claim.
-const MaxPixels = 8192 * 8192
-
 // unfilteredUnits is how much of an H.264 or H.265 GOP is decoded without deblocking, which saves
 // 10 to 30% of the time. The error builds up from picture to picture: it is slight for the first
 // seconds and visible after hundreds, so a long GOP is filtered from here on. VP8 drifts faster.
@@ -54,7 +51,7 @@ func openDecoder(format codec.Format) (*decoder, error) {
 	dictionary := options(map[string]string{"flags": "+unaligned"}) // Crop exactly.
 	defer dictionary.Free()
 	if implementation.ID() == astiav.CodecIDAv1 { // Its decoder allocates frames by itself.
-		must(dictionary.Set("max_pixels", strconv.Itoa(MaxPixels), 0))
+		must(dictionary.Set("max_pixels", strconv.Itoa(codec.MaxPixels), 0))
 	}
 	if err := context.Open(implementation, dictionary); err != nil {
 		context.Free()
@@ -66,7 +63,7 @@ func openDecoder(format codec.Format) (*decoder, error) {
 func isH26x(name string) bool { return name == codec.H264 || name == codec.H265 }
 
 func checkSize(width, height int) error {
-	if width*height > MaxPixels {
+	if width*height > codec.MaxPixels {
 		return fmt.Errorf("a picture of %dx%d is over the limit of 8192x8192 pixels: scale it down", width, height)
 	}
 	return nil

@@ -2,15 +2,14 @@ package rtsp
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/bluenviron/gortsplib/v5"
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
-	"github.com/bluenviron/gortsplib/v5/pkg/headers"
 )
 
 var errReaderLeft = errors.New("the reader has gone")
@@ -21,6 +20,7 @@ type handler struct {
 	server   *gortsplib.Server
 	gate     Gate
 	readGate atomic.Pointer[ReadGate]
+	keyring  atomic.Pointer[Keyring]
 	closing  context.Context
 	close    context.CancelFunc
 	running  sync.WaitGroup
@@ -29,6 +29,8 @@ type handler struct {
 
 // client is what a connection has asked for so far.
 type client struct {
+	// nonce ties a Digest login to this connection.
+	nonce     string
 	announced sdp
 	// described waits for a session to take it over, and starting for PLAY's response.
 	described, starting *reader
@@ -50,25 +52,9 @@ func newHandler(gate Gate) *handler {
 
 func status(code base.StatusCode) *base.Response { return &base.Response{StatusCode: code} }
 
-// askForKey goes with no error, so the connection stays open for a client that sends its password only when asked.
-func askForKey() *base.Response {
-	return &base.Response{StatusCode: base.StatusUnauthorized, Header: base.Header{"WWW-Authenticate": {`Basic realm="mobilestorm"`}}}
-}
-
-func keyOf(rawQuery string, request *base.Request) string {
-	if query, _ := url.ParseQuery(rawQuery); query.Has("key") {
-		return query.Get("key")
-	}
-	var login headers.Authorization
-	if login.Unmarshal(request.Header["Authorization"]) != nil {
-		return ""
-	}
-	return login.BasicPass
-}
-
 // OnConnOpen starts on a client.
 func (*handler) OnConnOpen(ctx *gortsplib.ServerHandlerOnConnOpenCtx) {
-	ctx.Conn.SetUserData(&client{})
+	ctx.Conn.SetUserData(&client{nonce: rand.Text()})
 }
 
 // OnConnClose ends a reading that never got a session.
@@ -88,18 +74,18 @@ func (*handler) OnRequest(conn *gortsplib.ServerConn, request *base.Request) {
 
 // OnDescribe asks the gate, and starts the reading, for only its first picture can describe it.
 func (h *handler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
-	return h.admitReader(clientOf(ctx.Conn), ctx.Path, keyOf(ctx.Query, ctx.Request))
+	return h.admitReader(clientOf(ctx.Conn), ctx.Path, ctx.Query, ctx.Request)
 }
 
-func (h *handler) admitReader(c *client, path, key string) (*base.Response, *gortsplib.ServerStream, error) {
+func (h *handler) admitReader(c *client, path, query string, request *base.Request) (*base.Response, *gortsplib.ServerStream, error) {
 	c.forgetDescribed()
 	gate := h.readGate.Load()
 	if gate == nil {
-		return askForKey(), nil, nil
+		return h.refusal(c, nil), nil, nil
 	}
-	reading, err := (*gate)(strings.Trim(path, "/"), key)
+	reading, err := (*gate)(h.credentials(c, path, query, request))
 	if err != nil {
-		return askForKey(), nil, nil
+		return h.refusal(c, err), nil, nil
 	}
 	if c.described, err = h.startReader(reading); err != nil {
 		return status(base.StatusServiceUnavailable), nil, err
@@ -118,7 +104,7 @@ func (h *handler) OnSetup(ctx *gortsplib.ServerHandlerOnSetupCtx) (*base.Respons
 	}
 	c := clientOf(ctx.Conn)
 	if c.described == nil { // It had the description over another connection.
-		if response, stream, err := h.admitReader(c, ctx.Path, keyOf(ctx.Query, ctx.Request)); stream == nil {
+		if response, stream, err := h.admitReader(c, ctx.Path, ctx.Query, ctx.Request); stream == nil {
 			return response, nil, err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5"
@@ -38,15 +37,16 @@ type publisher struct {
 
 // OnAnnounce asks the gate, and looks for video.
 func (h *handler) OnAnnounce(ctx *gortsplib.ServerHandlerOnAnnounceCtx) (*base.Response, error) {
-	camera := strings.Trim(ctx.Path, "/")
-	attach, err := h.gate(camera, keyOf(ctx.Query, ctx.Request))
+	c := clientOf(ctx.Conn)
+	camera, key := h.credentials(c, ctx.Path, ctx.Query, ctx.Request)
+	attach, err := h.gate(camera, key)
 	if err != nil {
-		return askForKey(), nil
+		return h.refusal(c, err), nil
 	}
 	if ctx.Session.UserData() != nil {
 		return status(base.StatusMethodNotValidInThisState), errors.New("a reader cannot publish")
 	}
-	description := clientOf(ctx.Conn).announced
+	description := c.announced
 	if _, err := description.video(); err != nil {
 		slog.Warn("refused an RTSP publisher", "camera", camera, "reason", err)
 		return status(base.StatusUnsupportedMediaType), err

@@ -75,6 +75,8 @@ type assembler struct {
 	requestKey func()
 	clock      clock
 	dropped    int
+	// seen is what has not been reported yet.
+	seen codec.Reception
 
 	// The picture being gathered. Parts from sliceEnd on may yet turn out to lead the next one.
 	parts      []part
@@ -89,6 +91,9 @@ type assembler struct {
 
 	goodMarkers int // negative for good once a marker has lied
 	cutAtMarker bool
+
+	// restart asks for a key unit where the camera sends none. blind says that it marks no place for one either.
+	restart, blind bool
 
 	flowing      bool
 	waitingSince time.Time
@@ -113,6 +118,7 @@ func newAssembler(track Track, deliver func(codec.AccessUnit)) *assembler {
 }
 
 func (a *assembler) add(packet arrival) {
+	a.seen.Packets++
 	if packet.afterGap {
 		a.noteGap()
 	}
@@ -170,6 +176,7 @@ func (a *assembler) addPart(p part) {
 	}
 	if a.size += len(p.data) + partOverhead; a.size > MaxUnitSize {
 		a.parts, a.sliceEnd, a.size, a.damaged = nil, 0, 0, true
+		a.seen.Oversized++
 		return
 	}
 	a.parts = append(a.parts, p)
@@ -225,12 +232,13 @@ func (a *assembler) awaitKey() {
 // admit delivers a picture if a decoder that has had the earlier deliveries can decode it.
 func (a *assembler) admit(picture picture) {
 	unit := codec.AccessUnit{PTS: a.clock.presentation(a.timestamp), Key: picture.entry == independent}
+	refresh := picture.entry == gradual || a.blind && !unit.Key
 	switch {
-	case !a.flowing:
+	case !a.flowing, a.restart && refresh:
 		if a.waitingSince.IsZero() {
 			a.waitingSince = a.arrived
 		}
-		impatient := a.requestKey == nil && a.arrived.Sub(a.waitingSince) >= keyPatience
+		impatient := a.blind || a.requestKey == nil && a.arrived.Sub(a.waitingSince) >= keyPatience
 		if picture.format == nil || picture.entry == dependent && !impatient {
 			return
 		}
@@ -242,10 +250,13 @@ func (a *assembler) admit(picture picture) {
 	default:
 		a.leading = false
 	}
+	if refresh {
+		a.seen.Refreshes++
+	}
 	unit.Data = picture.bytes(unit.Key)
 	unit.DTS = a.clock.decoding(unit.PTS, picture.reorder)
 	if unit.Key {
-		unit.Format = picture.format
+		unit.Format, a.restart, a.blind = picture.format, false, picture.entry == dependent
 	}
 	a.deliver(unit)
 }

@@ -114,6 +114,9 @@ func (f *Feed) Stream(ctx context.Context, deliver func(codec.AccessUnit)) error
 	report := time.NewTicker(time.Second)
 	defer report.Stop()
 	reportLoss := func() {
+		assembler.seen.Lost = order.lost
+		assembler.restart = assembler.seen.Report(ctx)
+		assembler.seen = codec.Reception{}
 		if order.lost+assembler.dropped > 0 {
 			slog.Warn("video was lost on its way from the camera; check its network, or use RTSP over TCP",
 				"source", f.track.Source, "packets", order.lost, "pictures", assembler.dropped)
