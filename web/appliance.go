@@ -12,6 +12,7 @@ type Appliance interface {
 	Status() api.Status
 	Clusters
 	Cameras
+	CameraSetup
 	Media
 	Joining
 	Venue

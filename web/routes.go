@@ -19,6 +19,7 @@ func (s *Server) routeAPI(r chi.Router) {
 	}))
 	routeClusters(r, s.config.Appliance)
 	routeCameras(r, s.config.Appliance)
+	routeCameraSetup(r, s.config.Appliance)
 	routeJobs(r, s.config.Appliance)
 	routeRecordings(r, s.config.Appliance)
 	routeTopologies(r, s.config.Appliance)

@@ -25,7 +25,11 @@ type ipCamera struct {
 }
 
 func startIPCamera(tb testing.TB, file, username, password string) *ipCamera {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	return startIPCameraOn(tb, "127.0.0.1", file, username, password)
+}
+
+func startIPCameraOn(tb testing.TB, host, file, username, password string) *ipCamera {
+	listener, err := net.Listen("tcp", host+":0")
 	require.NoError(tb, err)
 	c := &ipCamera{url: "rtsp://" + listener.Addr().String() + "/live", username: username, password: password}
 	c.server = &gortsplib.Server{

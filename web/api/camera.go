@@ -121,6 +121,7 @@ type Camera struct {
 	Width    int     `json:"width,omitempty"`
 	Height   int     `json:"height,omitempty"`
 	InputFPS float64 `json:"input_fps"`
+	Signal   Signal  `json:"signal"`
 	// FPS counts frames analysed.
 	FPS float64 `json:"fps"`
 	// LatencyMS is the 95th percentile, over the last seconds, from a frame's arrival to its result.

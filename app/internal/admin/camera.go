@@ -19,7 +19,7 @@ func (o *options) camera() *cobra.Command {
 			Use: "list", Short: "List the cameras of every cluster", Args: takes(0, 0),
 			Example: "  mobilestorm camera list",
 		}, listCameras),
-		o.addCamera(), o.setCamera(),
+		o.findCameras(), o.addCamera(), o.setCamera(),
 		o.with(&cobra.Command{
 			Use: "show NAME", Short: "Show a camera's state, figures, links and topology", Args: takes(1, 1),
 			Example: "  mobilestorm camera show stage\n  mobilestorm camera show stage --json | jq -r .viewer_url",

@@ -72,7 +72,7 @@ func (p *page) camera(c api.Camera) {
 			row{"Frames", fmt.Sprintf("%d received, %d analysed, %d skipped", c.FramesReceived, c.FramesAnalysed, c.FramesSkipped)},
 			row{"Replays", fmt.Sprint(c.Replays)})
 	}
-	p.facts(facts...)
+	p.facts(append(facts, signalFacts(c)...)...)
 	p.topology(c.Topology)
 	p.cameraLinks(c)
 }

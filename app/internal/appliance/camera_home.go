@@ -134,6 +134,7 @@ func (a *Appliance) settingsOf(running runningCamera) camera.Settings {
 			Settings: detection, MaxDelay: record.maxDelay(), Priority: record.Config.Priority,
 			Allows: a.gate(running.topology.Cluster, running.topology.Name),
 		},
+		Steady:  a.steady(running.topology.Cluster, running.topology.Name),
 		Private: record.private(), Areas: areas, Sound: config.IsOn(record.Config.Sound),
 	}
 }

@@ -169,6 +169,9 @@ func (a *Appliance) describeCamera(topology *nimbus.TopologyView, trusted truste
 	switch home, alive := a.view().Appliance(topology.Placement.Home); {
 	case here:
 		running.Describe(&camera)
+		if camera.Source == fileSource {
+			camera.Signal.Advice = nil // A file has no settings to change.
+		}
 		addLinks(&camera, record, a.where.guestURL(), a.where.rtspAddress())
 	case topology.Placement.Home == a.id:
 		camera.State = api.CameraConnecting

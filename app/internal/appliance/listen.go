@@ -47,12 +47,13 @@ func (a *Appliance) listen(ctx context.Context) (l listeners, err error) {
 	}
 	a.onClose(func() { _ = l.secure.Close() })
 
-	publishing, err := rtsp.Listen(address(o.RTSPPort), a.admitPublisher)
+	publishing, err := rtsp.Listen(address(o.RTSPPort), a.admitRTSPPublisher)
 	if err != nil {
 		return l, portError("--rtsp-port", o.RTSPPort, err)
 	}
 	a.onClose(publishing.Close)
 	publishing.AdmitReaders(a.admitReader)
+	publishing.AcceptDigest(a.keysOf)
 	if a.rtc, err = rtc.Listen(rtc.Config{Host: host, Port: o.WebRTCPort, PublicIPs: a.where.publicIPs}); err != nil {
 		return l, portError("--webrtc-port", o.WebRTCPort, err)
 	}

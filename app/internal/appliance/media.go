@@ -80,6 +80,9 @@ func (a *Appliance) View(name, key string, wish play.Wish, player play.Player) (
 	if !a.stillUnlocked(running, name, key, api.ViewerKey) {
 		return nil, errWrongKey
 	}
+	if errors.Is(err, camera.ErrFull) {
+		return nil, api.Errorf(api.Unavailable, "%v", err)
+	}
 	return viewing, err
 }
 
@@ -101,7 +104,25 @@ func (a *Appliance) admitReader(name, key string) (rtsp.Reading, error) {
 		return rtsp.Reading{}, err
 	}
 	viewing, err := a.View(name, key, play.Rendered, play.Player{Codec: codec.H264})
-	return rtsp.Reading{Stream: viewing.Stream, Sound: running.HasSound()}, err
+	return rtsp.Reading{Stream: viewing.Stream, Sound: running.HasSound()}, explainToRTSP(err)
+}
+
+func (a *Appliance) admitRTSPPublisher(name, key string) (attach func(codec.Stream), err error) {
+	attach, err = a.admitPublisher(name, key)
+	return attach, explainToRTSP(err)
+}
+
+// explainToRTSP keeps a client with the right key from being told that it is wrong.
+func explainToRTSP(err error) error {
+	if err == nil || errors.Is(err, errWrongKey) {
+		return err
+	}
+	return errors.Join(rtsp.ErrBusy, err)
+}
+
+func (a *Appliance) keysOf(name string) []string {
+	record := a.cameras.all()[canonical(name)].record
+	return []string{record.PublishKey, record.ViewerKey}
 }
 
 // Snapshot returns the rendered output's current picture.

@@ -1,11 +1,18 @@
 package camera
 
 import (
+	"fmt"
 	"math"
 	"sync"
 
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
+
+// maxViewers is for all the cameras of an appliance together.
+const maxViewers = 1000
+
+// ErrFull is the refusal of one viewer more.
+var ErrFull = fmt.Errorf("this appliance has its limit of %d viewers; try again when some have left", maxViewers)
 
 // Budget is the share of the network that all viewers of an appliance may take together.
 type Budget struct {
@@ -14,6 +21,8 @@ type Budget struct {
 
 	mu    sync.Mutex
 	seats map[*seat]struct{}
+	// entered counts those who are still waiting for video too.
+	entered int
 }
 
 // NewBudget returns a budget of so many bits a second.
@@ -24,6 +33,12 @@ func NewBudget(bitRate int) *Budget {
 // Describe fills in what is sent, and what may be.
 func (b *Budget) Describe(status *api.Status) {
 	status.OutgoingMbps, status.BudgetMbps = megabits(b.outgoing.bitRate()), b.limit/1e6
+}
+
+func (b *Budget) full() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.entered >= maxViewers
 }
 
 func megabits(bits float64) float64 { return math.Round(bits/1e4) / 100 }
@@ -54,6 +69,7 @@ func (a *audience) enter() *seat {
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
 	a.viewers++
+	a.budget.entered++
 	return &seat{audience: a}
 }
 
@@ -91,6 +107,7 @@ func (s *seat) leave() {
 	s.budget.mu.Lock()
 	defer s.budget.mu.Unlock()
 	delete(s.budget.seats, s)
+	s.budget.entered--
 	if s.viewers--; s.low {
 		s.lowViewers--
 	}

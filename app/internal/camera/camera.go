@@ -35,6 +35,8 @@ type Config struct {
 // Settings are what may change while a camera runs.
 type Settings struct {
 	Policy video.Policy
+	// Steady, if not nil, must also allow a worker while the feed cannot be cut.
+	Steady func(worker, codec string) bool
 	// Private lets only blurred video out. Unless the policy is careful, it is all wholly blurred.
 	Private bool
 	// Areas are blurred too while the camera is private.
@@ -76,6 +78,7 @@ type Camera struct {
 
 	soundOn   atomic.Bool
 	soundRate meter
+	signal    signal
 
 	// receiving is held by the connection whose units are being taken, and guards timeline.
 	receiving sync.Mutex
@@ -95,8 +98,8 @@ func Start(config Config) (*Camera, error) {
 		audience: &audience{budget: config.Budget}, results: newBroadcast[[]byte](), findings: newBroadcast[video.Result](),
 		status: status{state: api.CameraWaiting},
 	}
-	c.feed = video.NewFeed(config.Settings.Policy, (*observer)(c))
-	c.wideShot = &wideShot{feed: c.feed, detector: config.Detector, policy: config.Settings.Policy}
+	c.feed = video.NewFeed(c.policy(config.Settings), (*observer)(c))
+	c.wideShot = &wideShot{feed: c.feed, detector: config.Detector, policy: c.policy(config.Settings)}
 	job, err := config.Home.Start(config.Topology, config.Assignment, c.feed.Registry(), c.reportTask)
 	if err != nil {
 		return nil, err
@@ -119,12 +122,13 @@ func Start(config Config) (*Camera, error) {
 func (c *Camera) Configure(settings Settings) {
 	// The gate must never take a GOP for careful that was not, so care starts before it knows and ends after.
 	if privacy := privacyOf(settings); privacy.careful {
-		c.wideShot.setPolicy(settings.Policy)
+		c.wideShot.setPolicy(c.policy(settings))
 		c.gate.set(privacy)
 	} else {
 		c.gate.set(privacy)
-		c.wideShot.setPolicy(settings.Policy)
+		c.wideShot.setPolicy(c.policy(settings))
 	}
+	c.signal.wantKey()
 	soundWasOn := c.soundOn.Swap(settings.Sound)
 	c.playout.configure(settings)
 

@@ -1,6 +1,7 @@
 package camera
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,6 +66,7 @@ func (c *Camera) Publish(stream codec.Stream) {
 		defer c.mu.Unlock()
 		if c.publisher == this {
 			c.publisher, c.status.state = nil, api.CameraWaiting
+			c.signal.noteError(err)
 			c.log().Info("the publisher has gone", "cause", err)
 		}
 	}
@@ -106,6 +108,7 @@ func (c *Camera) keepPulling(stream codec.Stream) {
 			c.log().Warn("the camera failed; trying again", "cause", err)
 		}
 		c.status.state, c.status.failure = api.CameraFailed, err.Error()
+		c.signal.noteError(err)
 		c.mu.Unlock()
 		select {
 		case <-c.ctx.Done():
@@ -120,6 +123,7 @@ func (c *Camera) receive(ctx context.Context, stream codec.Stream, listen bool) 
 	c.receiving.Lock()
 	defer c.receiving.Unlock()
 	defer c.feed.Break()
+	defer c.signal.disconnected()
 	c.timeline.Break()
 	c.playout.reconnected()
 
@@ -137,7 +141,12 @@ func (c *Camera) receive(ctx context.Context, stream codec.Stream, listen bool) 
 	if listen {
 		ctx, stream = codec.WithListener(ctx, c.hear), c.workers.WithOpus(c.muffled(stream))
 	}
-	err := stream(ctx, func(unit codec.AccessUnit) {
+	var refusal error
+	err := stream(codec.WithMonitor(ctx, c.monitor), func(unit codec.AccessUnit) {
+		if refusal = cmp.Or(refusal, unit.Format.CheckSize()); refusal != nil {
+			cancel(refusal)
+			return
+		}
 		silent.Stop()
 		stalled.Reset(nextFrameWithin)
 		arrived := time.Now()

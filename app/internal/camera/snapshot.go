@@ -54,7 +54,7 @@ func (c *Camera) renderSnapshot(e *era) ([]byte, error) {
 	waiting, cancel := context.WithTimeout(e.ctx, snapshotPatience)
 	defer cancel()
 	var inputs []render.Input
-	for _, picture := range e.source.await(waiting) {
+	for _, picture := range c.awaitGOP(waiting, e) {
 		inputs = append(inputs, c.input(e, picture))
 	}
 	if inputs == nil {

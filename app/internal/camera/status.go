@@ -17,7 +17,7 @@ type status struct {
 	state api.CameraState
 	// failure is why the last connection ended.
 	failure  string
-	codec    string
+	format   codec.Format
 	lastUnit time.Time
 
 	// trouble is why frames were last left without results.
@@ -37,6 +37,7 @@ type latency struct {
 // Describe fills in what only the running camera knows.
 func (c *Camera) Describe(camera *api.Camera) {
 	camera.DelayMS, camera.SoundArriving = float64(c.playout.currentDelay().Milliseconds()), c.HasSound()
+	camera.Signal = c.signal.describe()
 	c.audience.describe(camera)
 	c.wideShot.describe(camera)
 	camera.Renditions = c.gate.current().countRenditions()
@@ -44,7 +45,10 @@ func (c *Camera) Describe(camera *api.Camera) {
 	defer c.mu.Unlock()
 	s := &c.status
 	camera.State, camera.Error = s.state, s.failure
-	camera.Codec, camera.Width, camera.Height = s.codec, s.latest.Width, s.latest.Height
+	camera.Codec, camera.Width, camera.Height = s.format.Codec, s.latest.Width, s.latest.Height
+	if camera.Width == 0 { // No node has decoded the latest frame.
+		camera.Width, camera.Height = s.format.UprightSize()
+	}
 	camera.FramesReceived, camera.FramesAnalysed, camera.FramesSkipped = s.received, s.analysed, s.skipped
 	camera.Replays = s.replays
 	if s.state != api.CameraLive {
@@ -77,13 +81,14 @@ func (s *status) latencyPercentile(share float64) float64 {
 
 func (c *Camera) noteUnit(unit codec.AccessUnit, arrived time.Time) {
 	c.audience.incoming.add(len(unit.Data))
+	c.signal.noteUnit(unit)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if unit.Format != nil {
-		c.status.codec = unit.Format.Codec
+		c.status.format = *unit.Format
 	}
 	if c.status.state != api.CameraLive {
-		c.log().Info("the camera is live", "codec", c.status.codec)
+		c.log().Info("the camera is live", "codec", c.status.format.Codec)
 	}
 	c.status.state, c.status.failure, c.status.lastUnit = api.CameraLive, "", arrived
 	c.status.received++

@@ -57,8 +57,11 @@ func (v viewer) choose(private bool, key play.Cue) (look, error) {
 	return chosen, nil
 }
 
-// Watch returns a viewing, which is good until viewers are next cut off, or [play.ErrUnplayable].
+// Watch returns a viewing, which is good until viewers are next cut off, or [play.ErrUnplayable] or [ErrFull].
 func (c *Camera) Watch(wish play.Wish, player play.Player) (play.Viewing, error) {
+	if c.audience.budget.full() {
+		return nil, ErrFull
+	}
 	v, admission, now := viewer{wish: wish, player: player}, c.gate.admission(), c.gate.current()
 	if gop := now.source.gop(); gop != nil {
 		if _, err := v.choose(now.privacy.on, gop[0]); err != nil {
@@ -94,7 +97,7 @@ type session struct {
 func (s *session) watch(ctx context.Context, e *era) error {
 	shown, cancel := within(e.ctx, ctx)
 	defer cancel()
-	gop := e.source.await(shown)
+	gop := s.camera.awaitGOP(shown, e)
 	if gop == nil {
 		return nil
 	}

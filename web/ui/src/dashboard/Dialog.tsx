@@ -39,19 +39,23 @@ interface FormDialogProps extends DialogProps {
   verb: string;
   danger?: boolean;
   onSubmit: (form: FormData) => Promise<unknown>;
+  /** If set, this is a step that comes first: it is called in place of onSubmit, and the dialog stays. */
+  onEarlySubmit?: (() => void) | undefined;
+  onInput?: (event: Event) => void;
 }
 
 /** A dialog that does one thing. It closes on success, and otherwise stays and says why. */
-export function FormDialog({ title, verb, danger, onSubmit, onClose, children }: FormDialogProps) {
+export function FormDialog({ title, verb, danger, onSubmit, onEarlySubmit, onInput, onClose, children }: FormDialogProps) {
   const { busy, error, run } = useAction();
   function submit(event: SubmitEvent) {
     event.preventDefault();
+    if (onEarlySubmit) return onEarlySubmit();
     const form = new FormData(event.target as HTMLFormElement);
     run(() => onSubmit(form).then(onClose));
   }
   return (
     <Dialog title={title} onClose={onClose}>
-      <form class="stack" onSubmit={submit}>
+      <form class="stack" onSubmit={submit} onInput={onInput}>
         {children}
         <footer class="row outcome">
           <Banner message={error} />

@@ -1,3 +1,5 @@
+import type { Signal } from "./cameras/signal.ts";
+
 // The parts of the API's replies that the dashboard reads. web/api documents each field.
 
 export interface Status {
@@ -41,6 +43,8 @@ export interface Camera {
   width?: number;
   height?: number;
   input_fps: number;
+  input_mbps: number;
+  signal: Signal;
   fps: number;
   latency_ms: number;
   faces: number;

@@ -1,13 +1,16 @@
-import { useState } from "preact/hooks";
-import { Field } from "../../shared/controls.tsx";
+import { useRef, useState } from "preact/hooks";
+import { Banner, Field } from "../../shared/controls.tsx";
 import { Icon } from "../../shared/Icon.tsx";
 import { route } from "../../shared/request.ts";
 import { FormDialog } from "../Dialog.tsx";
 import { change } from "../live.ts";
 import type { Camera, Cluster } from "../types.ts";
-import { cameraConfig, suggestName } from "./form.ts";
+import { cameraConfig, suggestName, verbatim } from "./form.ts";
+import { Preview } from "./Preview.tsx";
+import { PullFields } from "./PullFields.tsx";
 import { Check, SettingsFields } from "./SettingsDialog.tsx";
 import type { Audience } from "./ShareDialog.tsx";
+import { useCameraTest } from "./useCameraTest.ts";
 
 const sources = [
   { kind: "device", icon: "phone", title: "Phone or laptop", hint: "Scan a QR code" },
@@ -15,8 +18,6 @@ const sources = [
   { kind: "encoder", icon: "signal", title: "OBS or encoder", hint: "Push by RTSP or WHIP" },
   { kind: "file", icon: "file", title: "Video file", hint: "Play it in a loop" },
 ] as const;
-
-const verbatim = { autocomplete: "off", autocapitalize: "off", spellcheck: false } as const;
 
 interface Props {
   cameras: Camera[];
@@ -26,10 +27,22 @@ interface Props {
   onClose: () => void;
 }
 
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "center" });
+}
+
 export function AddCameraDialog({ cameras, clusters, onAwaitsVideo, onClose }: Props) {
   const [kind, setKind] = useState<(typeof sources)[number]["kind"]>("device");
   const [suggestion] = useState(() => suggestName(cameras.map(({ name }) => name)));
   const [cluster, setCluster] = useState("default");
+  const fields = useRef<HTMLFieldSetElement>(null);
+  const test = useCameraTest();
+  const testable = kind === "pull" || kind === "file";
+
+  function testNow() {
+    const form = fields.current?.form;
+    if (form?.reportValidity()) test.run(new FormData(form));
+  }
 
   async function add(form: FormData) {
     const config = cameraConfig(form);
@@ -38,9 +51,18 @@ export function AddCameraDialog({ cameras, clusters, onAwaitsVideo, onClose }: P
     if (kind === "device" || kind === "encoder") onAwaitsVideo(name, kind);
   }
 
+  const verb = !testable || test.result ? "Add camera" : test.error ? "Add anyway" : "Test camera";
   return (
-    <FormDialog title="Add a camera" verb="Add camera" onSubmit={add} onClose={onClose}>
-      <fieldset class="tiles" aria-label="Kind of camera">
+    <FormDialog
+      title="Add a camera"
+      verb={test.busy ? "Testing…" : verb}
+      // A source is added only once the operator has seen what it gives.
+      onEarlySubmit={testable && !test.result && !test.error ? testNow : undefined}
+      onInput={test.noteEdit}
+      onSubmit={add}
+      onClose={onClose}
+    >
+      <fieldset ref={fields} class="tiles" aria-label="Kind of camera">
         {sources.map((source) => (
           <label key={source.kind}>
             <input
@@ -60,11 +82,20 @@ export function AddCameraDialog({ cameras, clusters, onAwaitsVideo, onClose }: P
       <Field label="Name">
         <input name="name" placeholder={suggestion} autocomplete="off" />
       </Field>
-      {kind === "pull" && <PullFields />}
+      {kind === "pull" && <PullFields onChosen={testNow} />}
       {kind === "file" && (
         <Field label="Path of the file" hint="On the appliance, not on the device that shows this page.">
           <input name="url" required pattern=".*\S.*" placeholder="/videos/rehearsal.mp4" {...verbatim} />
         </Field>
+      )}
+      {test.result && <Preview test={test.result} />}
+      {test.error && (
+        <div class="stack" ref={reveal}>
+          <Banner message={test.error} />
+          <button type="button" class="button" onClick={testNow}>
+            Test again
+          </button>
+        </div>
       )}
       {clusters.length > 1 && (
         <Field label="Cluster" hint="Only this cluster’s nodes will see the video.">
@@ -83,31 +114,5 @@ export function AddCameraDialog({ cameras, clusters, onAwaitsVideo, onClose }: P
         <SettingsFields />
       </details>
     </FormDialog>
-  );
-}
-
-function PullFields() {
-  return (
-    <>
-      <Field label="RTSP address" hint="The camera’s manual or settings page gives it.">
-        <input
-          name="url"
-          required
-          pattern="\s*[Rr][Tt][Ss][Pp][Ss]?://.+"
-          title="An address that starts with rtsp:// or rtsps://"
-          placeholder="rtsp://192.168.1.64:554/stream1"
-          {...verbatim}
-        />
-      </Field>
-      <div class="pair">
-        <Field label="Username">
-          <input name="username" {...verbatim} />
-        </Field>
-        <Field label="Password">
-          {/* "new-password" stops a browser from filling in the operator token. */}
-          <input name="password" type="password" autocomplete="new-password" />
-        </Field>
-      </div>
-    </>
   );
 }

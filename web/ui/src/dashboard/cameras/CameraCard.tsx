@@ -14,6 +14,7 @@ import { PrivacyDialog } from "./PrivacyDialog.tsx";
 import { SettingsDialog } from "./SettingsDialog.tsx";
 import type { Audience } from "./ShareDialog.tsx";
 import { SmallestFace } from "./SmallestFace.tsx";
+import { SignalFacts } from "./SignalFacts.tsx";
 import { TopologyDiagram } from "./TopologyDiagram.tsx";
 import { cameraVerdict } from "./verdict.ts";
 
@@ -68,6 +69,7 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
             <TopologyDiagram topology={camera.topology} />
           </>
         )}
+        <SignalFacts camera={camera} />
         {camera.url && (
           <p class="muted small">
             {camera.source === "file" ? "Loops " : "Pulls "}
@@ -85,8 +87,6 @@ function facts(camera: Camera, clusterName: string | undefined): string[] {
   const live = camera.state === "live";
   return [
     clusterName,
-    live && camera.width && `${camera.width}×${camera.height}`,
-    live && camera.codec?.toUpperCase().replace(/^H(?=\d)/, "H."),
     live && count(camera.viewers, "viewer"),
     camera.low_rate_viewers > 0 && `${camera.low_rate_viewers} at the low rate`,
     camera.outgoing_mbps > 0 && `${rate(camera.outgoing_mbps)} Mbit/s out`,

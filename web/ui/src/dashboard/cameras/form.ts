@@ -1,3 +1,6 @@
+/** For an input whose text a browser must not change. */
+export const verbatim = { autocomplete: "off", autocapitalize: "off", spellcheck: false } as const;
+
 /** The API's CameraConfig from the form. What was left blank is left out, so that the appliance's defaults apply. */
 export function cameraConfig(form: FormData) {
   return {
