@@ -9,7 +9,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 override SOURCE := $(value SOURCE)
 export SOURCE
 
-.PHONY: build run test lint clean setup tools detector assets ui
+.PHONY: build run test interop lint clean setup tools detector assets ui
 
 build: setup
 	@echo "==> Building bin/mobilestorm (the first build takes a few minutes)"
@@ -29,6 +29,12 @@ test: build
 	@$(ENV) packages=$$($(PACKAGES) unraced) && go test $$packages
 	@echo "==> Testing end to end"
 	@$(ENV) packages=$$($(PACKAGES) end-to-end) && go test -count 1 -p 1 -timeout 20m $$packages
+
+# These take too long to install for every run of the tests.
+interop: build
+	@deploy/toolchain/test-tools.sh
+	@deploy/toolchain/interop-tools.sh
+	@$(ENV) go test -count 1 -tags interop -run '^TestInterop' -v ./app/e2e
 
 lint: setup
 	@echo "==> Linting Go"

@@ -99,22 +99,27 @@ func wobble(sightings []sighting, clip scene.Clip, shift int) float64 {
 
 // requireBoxesOnTheirFrames takes screenshots until it has seen the face in every part of its lap. The boxes
 // must lie on it, and follow it better than they follow the face of any earlier or later frame.
-func (t *tab) requireBoxesOnTheirFrames(clip scene.Clip) {
-	t.tb.Helper()
+func requireBoxesOnTheirFrames(tb testing.TB, screenshot func() image.Image, clip scene.Clip) {
+	tb.Helper()
 	const parts, leastSightings = 6, 12
 	var sightings []sighting
 	seenParts := map[int]bool{}
-	waitFor(t.tb, "boxes all round the face's lap", func() bool {
-		if seen, hasBox := sight(t.screenshot(), clip); hasBox {
-			require.Greater(t.tb, seen.box.IoU(clip.Boxes(seen.frame)[0]), 0.5, "%+v", seen)
+	waitFor(tb, "boxes all round the face's lap", func() bool {
+		if seen, hasBox := sight(screenshot(), clip); hasBox {
+			require.Greater(tb, seen.box.IoU(clip.Boxes(seen.frame)[0]), 0.5, "%+v", seen)
 			sightings, seenParts[seen.frame*parts/clip.Frames()] = append(sightings, seen), true
 		}
 		return len(seenParts) == parts && len(sightings) >= leastSightings
 	})
 	exact := wobble(sightings, clip, 0)
-	t.tb.Logf("%d boxes stray %.1f px from their own frames, %.1f from the last and %.1f from the next",
+	tb.Logf("%d boxes stray %.1f px from their own frames, %.1f from the last and %.1f from the next",
 		len(sightings), exact, wobble(sightings, clip, -1), wobble(sightings, clip, 1))
 	for shift := 1; shift < clip.Frames(); shift++ {
-		require.Less(t.tb, exact, wobble(sightings, clip, shift), "the boxes belong %d frames further round the lap", shift)
+		require.Less(tb, exact, wobble(sightings, clip, shift), "the boxes belong %d frames further round the lap", shift)
 	}
+}
+
+func (t *tab) requireBoxesOnTheirFrames(clip scene.Clip) {
+	t.tb.Helper()
+	requireBoxesOnTheirFrames(t.tb, t.screenshot, clip)
 }

@@ -64,3 +64,10 @@ conda_create() {
   conda_tool create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
   hash -r
 }
+
+# apt_install PACKAGE... fails where there is no apt-get, or no way to be root.
+apt_install() {
+  local root=(env DEBIAN_FRONTEND=noninteractive)
+  [ "$(id -u)" = 0 ] || root=(sudo "${root[@]}")
+  have apt-get && have "${root[0]}" && "${root[@]}" apt-get update && "${root[@]}" apt-get install --yes --no-install-recommends "$@"
+}

@@ -9,13 +9,10 @@ have chromium || have chromium-browser || have google-chrome ||
 [ "$(uname)" != Linux ] || have ip || [ -x /usr/sbin/ip ] || missing+=(iproute2)
 [ ${#missing[@]} -gt 0 ] || exit 0
 
-as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
-
 step "Installing ${missing[*]} for the tests"
 if have apt-get && { [ "$(id -u)" = 0 ] || have sudo; }; then
   # Debian keeps the ZooKeeper service in another package, zookeeperd.
-  as_root apt-get update
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}"
+  apt_install "${missing[@]}"
 elif [ "$(uname)" = Darwin ] && have brew; then
   brew install "${missing[@]/chromium/google-chrome}"
 else
