@@ -167,7 +167,7 @@ func TestBoltsOnACamera(t *testing.T) {
 	tail := a.topologyCommand("tail", "trouble")
 	tail.await(fmt.Sprintf(`sizes  \(%d,%d\)`, results.more(1)[0].Width, results.more(1)[0].Height))
 	waitFor(t, "the loop's error", func() bool { return strings.Contains(tail.stderr.String(), "spin failed on appliance") })
-	require.NotZero(t, a.component("trouble", "spin").Errors)
+	waitFor(t, "the error to be counted", func() bool { return a.component("trouble", "spin").Errors > 0 })
 	results.more(hall.FPS)
 	results.requireWhole(hall)
 
