@@ -12,8 +12,8 @@ const (
 	unseenScore = 0.2
 	// scanBoxWeight is how much a scan's box counts beside a close-up's.
 	scanBoxWeight = 0.4
-	// maxFaces bounds the work and the result of one frame.
-	maxFaces = 500
+	// MaxFaces bounds the work and the result of one frame.
+	MaxFaces = 500
 )
 
 // detection is a face as the network reports it.
@@ -22,12 +22,12 @@ type detection struct {
 	score float32
 }
 
-// suppress keeps the best detection of each face, best first, up to maxFaces. It reuses the slice.
+// suppress keeps the best detection of each face, best first, up to MaxFaces. It reuses the slice.
 func suppress(found []detection) []detection {
 	slices.SortStableFunc(found, func(a, b detection) int { return cmp.Compare(b.score, a.score) })
 	kept := found[:0]
 	for _, d := range found {
-		if len(kept) < maxFaces && !slices.ContainsFunc(kept, func(k detection) bool { return k.box.sameFace(d.box) }) {
+		if len(kept) < MaxFaces && !slices.ContainsFunc(kept, func(k detection) bool { return k.box.sameFace(d.box) }) {
 			kept = append(kept, d)
 		}
 	}

@@ -59,7 +59,7 @@ func (t *tracker) revise(held []heldFrame, found []detection, owners []*track, c
 	for i, face := range found {
 		tr := owners[i]
 		duplicate := slices.ContainsFunc(confirmed, func(other *track) bool { return other.box.sameFace(face.box) })
-		if face.score < t.neededScore(tr) || face.box[3] < cutoff || duplicate || len(confirmed) == maxFaces {
+		if face.score < t.neededScore(tr) || face.box[3] < cutoff || duplicate || len(confirmed) == MaxFaces {
 			continue
 		}
 		if tr == nil {

@@ -14,6 +14,8 @@ const (
 	spareFaces, spareShare = 1, 0.05
 	// sizeMargin keeps the smallest face clear of the size at which it is barely seen.
 	sizeMargin = 0.9
+	// Results stay late for a while after a retreat, which is no reason for another.
+	queueDrains, retreatLasts = 3 * time.Second, 10 * time.Minute
 )
 
 // wideSizes are the steps below YuNet's default. They are few, so that the size does not wander.
@@ -25,6 +27,9 @@ type WideShot struct {
 	// wishes are the sizes that the latest probes asked for, oldest first.
 	wishes []float64
 	due    time.Time
+	// retreated is when it last gave up a size that the nodes could not carry, for floor.
+	retreated time.Time
+	floor     float64
 }
 
 // MinFace is zero while the default will do.
@@ -36,7 +41,9 @@ func (w *WideShot) TakeProbe(now time.Time, width, height int) bool {
 	if now.Before(w.due) || min(width, height) < 1 || finestMinFace(&yuNet, width, height) > wideSizes[0] {
 		return false
 	}
-	w.due = now.Add(probeEvery)
+	if w.due = now.Add(probeEvery); now.Sub(w.retreated) > retreatLasts {
+		w.floor = 0
+	}
 	return true
 }
 
@@ -58,8 +65,23 @@ func (w *WideShot) Relax(now time.Time, faces []Face, width, height int) {
 	w.consider(max(sizeFor(heights), w.minFace))
 }
 
+// Retreat raises the size by a step, and keeps it there for a while. It is for results that come so late that
+// frames will soon be shed: missing the smallest faces is better than missing all.
+func (w *WideShot) Retreat(now time.Time) {
+	if w.minFace == 0 || now.Sub(w.retreated) < queueDrains {
+		return
+	}
+	w.floor, w.retreated = yuNet.minFace, now
+	for _, size := range wideSizes {
+		if size > w.minFace {
+			w.floor = size
+		}
+	}
+	w.consider(w.floor)
+}
+
 func (w *WideShot) consider(wish float64) {
-	size := cmp.Or(w.minFace, yuNet.minFace)
+	size, wish := cmp.Or(w.minFace, yuNet.minFace), max(wish, w.floor)
 	w.wishes = append(w.wishes[max(len(w.wishes)+1-probesToRaise, 0):], wish)
 	if len(w.wishes) >= probesToLower {
 		size = min(size, slices.Max(w.wishes[len(w.wishes)-probesToLower:]))
@@ -67,7 +89,7 @@ func (w *WideShot) consider(wish float64) {
 	if len(w.wishes) == probesToRaise {
 		size = max(size, slices.Min(w.wishes))
 	}
-	if wish < size {
+	if size = max(size, w.floor); wish < size {
 		w.due = time.Time{} // Faces are being missed, so the second opinion does not wait.
 	}
 	if w.minFace = size; size >= yuNet.minFace {

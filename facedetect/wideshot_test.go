@@ -60,3 +60,24 @@ func TestUnderOverloadTheSizeRisesOnceTheCrowdHasLeft(t *testing.T) {
 	assert.InDelta(t, 0.015, after(time.Minute, nil), 0)
 	assert.Zero(t, after(time.Minute, nil))
 }
+
+func TestASizeThatTheNodesCannotCarryIsGivenUpForAWhile(t *testing.T) {
+	var w WideShot
+	now := time.Now()
+	sizeAfter := func(wait time.Duration, do func()) float64 {
+		now = now.Add(wait)
+		do()
+		return w.MinFace()
+	}
+	retreat := func() { w.Retreat(now) }
+	probe := func() {
+		for range probesToLower {
+			w.TakeProbe(now, 1920, 1080)
+			w.Learn(crowdOf(0, 60), 1920, 1080)
+		}
+	}
+	assert.Equal(t, []float64{0.015, 0.02, 0.02, 0.03, 0, 0, 0.015}, []float64{
+		sizeAfter(0, probe), sizeAfter(0, retreat), sizeAfter(time.Second, retreat), sizeAfter(queueDrains, retreat),
+		sizeAfter(queueDrains, retreat), sizeAfter(time.Minute, probe), sizeAfter(retreatLasts, probe),
+	})
+}

@@ -74,10 +74,9 @@ func TestAJobEqualsALocalRunThroughALostNodeAndARestart(t *testing.T) {
 	a := startAppliance(t, "--executors", "0")
 	doomed := a.addNode("doomed")
 	id := a.submitJob(api.NewJob{Within: time.Hour}, file).ID
-	a.waitForJob(id, "a forecast", func(job api.Job) bool { return !job.PredictedFinish.IsZero() })
+	a.waitForJob(id, "a forecast", func(job api.Job) bool { return job.FramesDone > 0 && !job.PredictedFinish.IsZero() })
 	doomed.kill()
 	before := a.waitForJob(id, "the job to wait for a node", func(job api.Job) bool { return job.Waiting != "" })
-	require.Positive(t, before.FramesDone)
 	require.Less(t, before.FramesDone, before.Frames)
 
 	a.terminate()

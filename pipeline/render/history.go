@@ -21,6 +21,8 @@ const (
 	trail = 70 * time.Millisecond
 	// remembered is over half a minute of results, which is more than playout ever holds back.
 	remembered = 2048
+	// crowd is so near the detector's limit that faces may have been left out, so the whole picture is masked.
+	crowd = facedetect.MaxFaces * 3 / 4
 )
 
 // Marks are what is painted on one picture. The zero value says that it has no result.
@@ -67,6 +69,9 @@ func (h *History) Marks(pts time.Duration) Marks {
 	marks := Marks{Width: now.Width, Height: now.Height, Faces: now.Faces}
 	for _, face := range now.Faces {
 		marks.Masks = append(marks.Masks, face.Box)
+	}
+	if len(now.Faces) >= crowd {
+		marks.Masks = append(marks.Masks, facedetect.Box{0, 0, float32(now.Width), float32(now.Height)})
 	}
 	h.hold(&marks, at, -1, holdAfter)
 	h.hold(&marks, at, +1, HoldBefore)

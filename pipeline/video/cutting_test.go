@@ -50,7 +50,9 @@ func TestTheCollectorGivesEachFrameOnceInOrderWhateverTheAttemptsDo(t *testing.T
 	rapid.Check(t, func(t *rapid.T) {
 		var results []Result
 		c := newCollector(true, func(result Result) { results = append(results, result) }, func(GOPReport) {})
-		give := func(payload any) { require.NoError(t, c.Execute(pipeline.Tuple{Worker: "node", Payload: payload}, nil)) }
+		give := func(payload any) {
+			require.NoError(t, c.Execute(pipeline.Tuple{Worker: "node", Payload: payload}, nil))
+		}
 
 		var scripts [][]any
 		gops := rapid.IntRange(1, 4).Draw(t, "gops")

@@ -56,6 +56,9 @@ func (w *wideShot) beginGOP(now time.Time, strained bool) {
 func (w *wideShot) note(result video.Result) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if latency := time.Duration(result.LatencyMS * float64(time.Millisecond)); latency > w.policy.MaxDelay/2 && !result.Skipped {
+		w.chooser.Retreat(time.Now())
+	}
 	if w.width, w.height = result.Width, result.Height; result.Probe != nil {
 		w.chooser.Learn(result.Probe, w.width, w.height)
 	} else if w.strained && w.automatic() && !result.Skipped {
