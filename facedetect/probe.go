@@ -2,12 +2,6 @@ package facedetect
 
 import "github.com/mobilestorm/mobilestorm/codec"
 
-// Probe is what one scan at full resolution found. Its faces are measured, and neither followed nor reported.
-type Probe struct {
-	// Heights are shares of the picture's shorter side.
-	Heights []float32
-}
-
 // Probe scans a frame, which a [Sequence] has accepted, as finely as its pixels allow.
 func (d *Detector) Probe(frame *codec.Frame) (*Probe, error) {
 	pic := upright(frame)

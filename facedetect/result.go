@@ -3,6 +3,8 @@ package facedetect
 
 import "time"
 
+// A new topology gets a copy of this file without the rest of the package, so it must compile alone.
+
 // Box is x, y, width and height in pixels of the upright picture.
 type Box [4]float32
 
@@ -56,4 +58,10 @@ type Result struct {
 	Faces         []Face
 	// Probe is set on the first frame of a GOP whose settings ask for one.
 	Probe *Probe `json:",omitempty"`
+}
+
+// Probe is what one scan at full resolution found. Its faces are measured, and neither followed nor reported.
+type Probe struct {
+	// Heights are shares of the picture's shorter side.
+	Heights []float32
 }
