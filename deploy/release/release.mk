@@ -1,6 +1,6 @@
 PREFIX ?= $(HOME)/.local
 
-.PHONY: dist install
+.PHONY: dist install bench
 
 dist: build
 	@deploy/release/dist.sh "$(VERSION)"
@@ -8,3 +8,6 @@ dist: build
 install: build
 	@deploy/release/bundle.sh "$(PREFIX)"
 	@echo "==> Installed $(PREFIX)/bin/mobilestorm"
+
+bench: build
+	@bin/mobilestorm bench --out bin/bench-results $(if $(CLIP),"$$CLIP")

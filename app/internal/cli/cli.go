@@ -2,10 +2,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,15 +20,7 @@ import (
 func Run(version string, args []string) int {
 	// OpenCV loads OpenBLAS, which starts a spinning thread for each core. We never use them, and can spare our children.
 	_ = os.Setenv("OPENBLAS_NUM_THREADS", "1") // It fails only for a malformed name.
-	root := &cobra.Command{
-		Use:           "mobilestorm",
-		Short:         "Find faces in live video, on the machines that are in the room",
-		Version:       version,
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
-	root.AddCommand(serveCommand(version), nodeCommand(), analyzeCommand(), doctorCommand(), workerCommand())
-	root.AddCommand(admin.Commands()...)
+	root := rootCommand(version)
 	root.SetArgs(args)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -38,6 +32,35 @@ func Run(version string, args []string) int {
 		return 1
 	}
 	return 0
+}
+
+func rootCommand(version string) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mobilestorm",
+		Short: "Find faces in live video, on the machines that are in the room",
+		Example: `  mobilestorm serve --demo
+  mobilestorm node --join 'https://192.168.1.20:8443/join#...'
+  mobilestorm analyze talk.mp4 > faces.jsonl`,
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(serveCommand(version), nodeCommand(), analyzeCommand(), benchCommand(), doctorCommand(), workerCommand())
+	root.AddCommand(admin.Commands()...)
+	borrowExamples(root)
+	return root
+}
+
+// borrowExamples gives each group of commands the first example of each of its members.
+func borrowExamples(group *cobra.Command) {
+	var lines []string
+	for _, member := range group.Commands() {
+		borrowExamples(member)
+		if first, _, _ := strings.Cut(member.Example, "\n"); first != "" && !strings.HasSuffix(first, `\`) {
+			lines = append(lines, first)
+		}
+	}
+	group.Example = cmp.Or(group.Example, strings.Join(lines, "\n"))
 }
 
 func checkExecutors(executors, least int) error {

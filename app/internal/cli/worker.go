@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/appliance"
+	"github.com/mobilestorm/mobilestorm/app/internal/bench"
 	"github.com/mobilestorm/mobilestorm/app/internal/child"
 	"github.com/mobilestorm/mobilestorm/app/internal/localnode"
 	"github.com/mobilestorm/mobilestorm/assets"
@@ -42,6 +43,7 @@ func workerCommand() *cobra.Command {
 				}
 				engine := nativeEngine()
 				inUse := preferHardware(engine, args[2])
+				bench.Rig(engine)
 				worker := pipeline.NewWorker(args[0], executors, engine.Bolts())
 				worker.LoadCode = wasm.Compile.LoadCode
 				// The worker is not closed, for an executor that hangs must not keep the process alive.
