@@ -12,7 +12,7 @@ import (
 )
 
 var _ = expectRoutes(map[string]routeCase{
-	"PUT /api/v1/cameras/{name}/zones":   {writers, `{"zones":[{"name":"bar"}]}`, 200, "set 1 zones of door"},
+	"PUT /api/v1/cameras/{name}/zones":   {writers, `{"zones":[{"name":"bar","area":[0,0,1,1]}]}`, 200, "set 1 zones of door"},
 	"GET /api/v1/audience":               {readers, "", 200, "audience"},
 	"GET /api/v1/events":                 {readers, "", 200, "events"},
 	"POST /api/v1/events":                {writers, `{"name":"Gala"}`, 201, "create event Gala"},
