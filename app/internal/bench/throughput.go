@@ -84,7 +84,7 @@ func (r run) ramp(c *cluster, clip clip, expected float64) (result ClusterRun, e
 		light, wanted, settling = nil, 1, time.Second
 	}
 	for _, cameras := range slices.DeleteFunc(light, func(cameras int) bool { return cameras >= overload }) {
-		if _, err := step(cameras, 1500*time.Millisecond, 2*time.Second); err != nil {
+		if _, err := step(cameras, 2500*time.Millisecond, 2*time.Second); err != nil {
 			return result, err
 		}
 	}
