@@ -14,8 +14,10 @@ import (
 
 // Each frame of a numbered clip shows its own number, as a row of black and white cells at the top left.
 const (
-	numberBits = 6
-	cellSize   = 24
+	numberBits = 7
+	// The last cell is always white. Where it is not, there is no picture yet, and so no number.
+	alwaysSet = 1 << (numberBits - 1)
+	cellSize  = 24
 )
 
 // numberedY4M renders a clip for Chromium's fake camera.
@@ -28,7 +30,7 @@ func numberedY4M(tb testing.TB, clip scene.Clip) string {
 		_, luma, _ := bytes.Cut(rest, []byte("\n"))
 		for y := range cellSize {
 			for x := range numberBits * cellSize {
-				luma[y*clip.Width+x] = 16 + 219*byte(frame>>(x/cellSize)&1)
+				luma[y*clip.Width+x] = 16 + 219*byte((frame|alwaysSet)>>(x/cellSize)&1)
 			}
 		}
 		rest = luma[clip.Width*clip.Height*3/2:]
@@ -39,8 +41,9 @@ func numberedY4M(tb testing.TB, clip scene.Clip) string {
 
 // sighting is what a screenshot shows: a frame of the clip, and a box in the clip's pixels.
 type sighting struct {
-	frame int
-	box   scene.Box
+	frame   int
+	box     scene.Box
+	legible bool
 }
 
 // sight reads a screenshot that a numbered clip with one face fills as far as it can.
@@ -52,6 +55,7 @@ func sight(screen image.Image, clip scene.Clip) (seen sighting, hasBox bool) {
 		_, green, _, _ := screen.At(int(left+scale*cellSize*(float64(bit)+0.5)), int(top+scale*cellSize/2)).RGBA()
 		seen.frame |= int(green>>15) << bit
 	}
+	seen.frame, seen.legible = seen.frame&^alwaysSet, seen.frame&alwaysSet != 0
 
 	side := int(scale * clip.Boxes(0)[0][2] / 2) // Longer than a label, and shorter than the box.
 	y0, y1 := lines(size.Y, size.X, side, func(y, x int) (r, g, b, a uint32) { return screen.At(x, y).RGBA() })
@@ -105,7 +109,7 @@ func requireBoxesOnTheirFrames(tb testing.TB, screenshot func() image.Image, cli
 	var sightings []sighting
 	seenParts := map[int]bool{}
 	waitFor(tb, "boxes all round the face's lap", func() bool {
-		if seen, hasBox := sight(screenshot(), clip); hasBox {
+		if seen, hasBox := sight(screenshot(), clip); hasBox && seen.legible {
 			require.Greater(tb, seen.box.IoU(clip.Boxes(seen.frame)[0]), 0.5, "%+v", seen)
 			sightings, seenParts[seen.frame*parts/clip.Frames()] = append(sightings, seen), true
 		}

@@ -12,6 +12,14 @@ export function noticeFor(cameras: Facts[], keptHours: number): { heading: strin
   };
   const isPrivate = ({ privacy }: Facts) => privacy;
   const isClear = ({ privacy }: Facts) => !privacy;
+  const recorded = cameras.some(({ record }) => record)
+    ? [
+        ...about(({ record, privacy }) => record && !privacy, "Video is recorded, with what was found in it"),
+        ...about(({ record, privacy }) => record && privacy, "Blurred video is recorded, with what was found in it"),
+        ...about(({ record, sound }) => record && sound, "Sound is recorded"),
+        keptHours ? `Recordings are deleted after ${keptHours} hours.` : "Recordings are kept until the organiser deletes them.",
+      ]
+    : ["No video or sound is being recorded. They are held in memory briefly, and then discarded."];
   return [
     {
       heading: "What is analysed",
@@ -39,14 +47,7 @@ export function noticeFor(cameras: Facts[], keptHours: number): { heading: strin
     },
     {
       heading: "What is kept",
-      sentences: cameras.some(({ record }) => record)
-        ? [
-            ...about(({ record, privacy }) => record && !privacy, "Video is recorded, with what was found in it"),
-            ...about(({ record, privacy }) => record && privacy, "Blurred video is recorded, with what was found in it"),
-            ...about(({ record, sound }) => record && sound, "Sound is recorded"),
-            keptHours ? `Recordings are deleted after ${keptHours} hours.` : "Recordings are kept until the organiser deletes them.",
-          ]
-        : ["No video or sound is being recorded. They are held in memory briefly, and then discarded."],
+      sentences: [...recorded, "Totals are kept, such as how many faces were in view and for how long. They hold no pictures."],
     },
   ];
 }
