@@ -55,10 +55,10 @@ func (s *signal) noteUnit(unit codec.AccessUnit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.current.frames > 0 {
-		s.current.length = unit.DTS - s.keyTime
+		s.current.length = max(s.current.length, unit.PTS-s.keyTime)
 	}
 	if unit.Key {
-		s.previous, s.current, s.keyTime = s.current, gopSpan{}, unit.DTS
+		s.previous, s.current, s.keyTime = s.current, gopSpan{}, unit.PTS
 		s.keyWanted = false
 	}
 	s.current.frames++
