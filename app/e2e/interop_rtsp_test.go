@@ -116,21 +116,3 @@ func TestInteropReaders(t *testing.T) {
 		})
 	})
 }
-
-func TestInteropFFmpegPublishesByWHIP(t *testing.T) {
-	if !inOwnNetwork(t) {
-		return
-	}
-	a := startAppliance(t)
-	camera := a.addCamera(api.CameraConfig{Name: "stage", Sound: new(true)})
-	results := a.follow("stage")
-	// As OBS does, it sends the key as a Bearer token, and ends its session with DELETE.
-	publisher := start(t, nil, "ffmpeg", strings.Fields("-v warning -nostdin -re -stream_loop 2 -i "+hall.MP4(t)+
-		" -re -f lavfi -i sine=sample_rate=48000:duration=6 -c:v copy -c:a libopus -ac 2 -f whip -authorization "+
-		keyIn(t, camera.WHIPURL)+" "+a.url+"/whip/stage")...)
-	waitFor(t, "sound", func() bool { return a.camera("stage").SoundArriving || !publisher.running() })
-	require.Zero(t, publisher.wait())
-	require.NotEmpty(t, a.waitForCamera("stage", api.CameraWaiting).Signal.LastError)
-	waitFor(t, "most of the frames", func() bool { return len(results.all()) >= 2*hall.Frames() })
-	require.Len(t, results.all()[hall.FPS].Faces, hall.Faces)
-}

@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
-# Installs GStreamer and Firefox, which only make interop needs.
+# Installs libdatachannel, GStreamer and Firefox, which only make interop needs.
 . deploy/toolchain/common.sh
+
+[ -d "$MOBILESTORM_CACHE/interop/node_modules/node-datachannel" ] ||
+  npm install --prefix "$MOBILESTORM_CACHE/interop" --ignore-scripts --no-audit --no-fund node-datachannel@0.33.4
 
 if have firefox-esr && have gst-inspect-1.0 && gst-inspect-1.0 --exists rtspclientsink && gst-inspect-1.0 --exists h264parse; then
   exit 0
