@@ -134,7 +134,7 @@ func (r run) measure(ctx context.Context, clip clip) (outcome Outcome, err error
 	if outcome.Race, err = r.race(ctx, clip); err != nil {
 		return outcome, err
 	}
-	if outcome.LocalFPS, err = r.localMode(ctx, clip); err != nil {
+	if outcome.LocalFPS, err = r.localMode(ctx, clip, r.Window); err != nil {
 		return outcome, err
 	}
 	r.say(clip, "Local Mode: %.1f fps", outcome.LocalFPS)

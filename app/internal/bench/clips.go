@@ -26,8 +26,9 @@ var fivePhones = map[image.Point]float64{Resolutions[0]: 82, Resolutions[1]: 39,
 type clip struct {
 	Outcome
 	units []codec.AccessUnit
-	// path has the units once, and longPath enough times for any one measurement.
+	// path has the units once, and longPath many times over, for longFrames in all.
 	path, longPath string
+	longFrames     int
 }
 
 func (r run) prepareClips() (clips []clip, err error) {
@@ -90,6 +91,7 @@ func (r run) write(c *clip, demo string) error {
 	if err != nil {
 		return err
 	}
+	c.longFrames = len(long)
 	c.path, c.longPath = filepath.Join(dir, "once.mp4"), filepath.Join(dir, "long.mp4")
 	return errors.Join(r.Native.WriteMP4(c.path, demo, long[:frames]), r.Native.WriteMP4(c.longPath, demo, long))
 }

@@ -22,7 +22,7 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 }
 
 // localMode is the thesis's baseline: one process and no cluster. The cap starts once its networks are loaded.
-func (r run) localMode(ctx context.Context, clip clip) (fps float64, err error) {
+func (r run) localMode(ctx context.Context, clip clip, window time.Duration) (fps float64, err error) {
 	p := newProcesses(ctx)
 	defer p.close()
 	var lines lineCounter
@@ -34,7 +34,11 @@ func (r run) localMode(ctx context.Context, clip clip) (fps float64, err error) 
 		return 0, err
 	}
 	p.hold(pid, r.Share)
-	return p.rate(r.Window, func() (float64, error) { return float64(lines.Load()), nil })
+	fps, err = p.rate(window, func() (float64, error) { return float64(lines.Load()), nil })
+	if ranOut := lines.Load() >= int64(clip.longFrames); ranOut && err == nil && window > time.Second {
+		return r.localMode(ctx, clip, window/2)
+	}
+	return fps, err
 }
 
 // saturate raises the input of a cluster of each size until it cannot keep up.
