@@ -83,7 +83,7 @@ func (p *processes) await(what string, ready func() (bool, error)) error {
 }
 
 // rate is how fast a count rises over a window. Results come in bursts, so it compares the means of the
-// window's two halves and not just its ends.
+// window's two halves and not just its ends. A window that no burst fell into is tried again, twice as long.
 func (p *processes) rate(window time.Duration, count func() (float64, error)) (float64, error) {
 	const perHalf = 15
 	var counts, times [2]float64
@@ -98,6 +98,9 @@ func (p *processes) rate(window time.Duration, count func() (float64, error)) (f
 		}
 		counts[i/perHalf] += n
 		times[i/perHalf] += time.Since(start).Seconds()
+	}
+	if slowest := 16 * time.Second; counts[1] == counts[0] && 2*window <= slowest {
+		return p.rate(2*window, count)
 	}
 	return (counts[1] - counts[0]) / (times[1] - times[0]), nil
 }
