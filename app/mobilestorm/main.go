@@ -1,3 +1,6 @@
+// FFmpeg's WHIP muxer gives its certificate a random serial number, and Go by default refuses a negative one.
+//go:debug x509negativeserial=1
+
 // Command mobilestorm is the video analytics appliance, its nodes and its tools.
 package main
 
