@@ -18,17 +18,17 @@ build: setup
 run: build
 	@if [ -n "$$SOURCE" ]; then exec bin/mobilestorm serve --source "$$SOURCE"; else exec bin/mobilestorm serve --demo; fi
 
-# The end-to-end tests run real processes against the clock, so they have the machine to themselves.
+# The end-to-end tests run real processes against the clock, so no other tests run beside them. They mostly wait.
 test: build
 	@deploy/toolchain/test-tools.sh
 	@echo "==> Testing the UI"
 	@$(NPM) --silent test
 	@echo "==> Testing the portable packages, with the race detector"
-	@$(ENV) packages=$$($(PACKAGES) raced) && go test -race $$packages
+	@$(ENV) packages=$$($(PACKAGES) raced) && go test -race -gcflags=all=-dwarf=false $$packages
 	@echo "==> Testing the packages that use FFmpeg, OpenCV or wazero"
 	@$(ENV) packages=$$($(PACKAGES) unraced) && go test $$packages
 	@echo "==> Testing end to end"
-	@$(ENV) packages=$$($(PACKAGES) end-to-end) && go test -count 1 -p 1 -timeout 20m $$packages
+	@$(ENV) packages=$$($(PACKAGES) end-to-end) && go test -count 1 -p 1 -parallel 4 -timeout 20m $$packages
 
 # These take too long to install for every run of the tests.
 interop: build

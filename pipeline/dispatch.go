@@ -72,7 +72,7 @@ func (t *spoutTask) plantGroup(id any, options GroupOptions, pick picker) (*tree
 		if err != nil {
 			return nil, err
 		}
-		planted.routes = append(planted.routes, route{edge: e, slot: slot})
+		planted.routes = append(planted.routes, route{edge: e, slot: slot, group: newID()})
 		w.record(slot.Worker).executor(slot.Executor).used = clock()
 		if peer := w.peers[slot.Worker]; peer != nil {
 			planted.peers = append(planted.peers, peer)

@@ -30,9 +30,6 @@ func (o *SpoutOutput) open(id any, options GroupOptions, pick picker) (*Group, e
 	if err != nil {
 		return nil, err
 	}
-	for i := range tree.routes {
-		tree.routes[i].group = newID()
-	}
 	return &Group{o, tree, options.Class == Live && o.task.source.Verdict() == schedule.Lean}, nil
 }
 
