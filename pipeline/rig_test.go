@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"maps"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -136,7 +137,7 @@ func (r *rig) Fail(id any, cause error) { r.locked(func() { r.outcomes[id] = cau
 // do runs a step as the spout, and returns when everything has come to rest.
 func (r *rig) do(step func()) {
 	r.steps <- step
-	r.out.Wake()
+	r.locked(func() { r.out.Wake() })
 	synctest.Wait()
 }
 
@@ -178,7 +179,8 @@ func (r *rig) lastAt(component string) sighting {
 	return seen[len(seen)-1]
 }
 
-func (r *rig) settled() map[any]error {
+func (r *rig) settled() (outcomes map[any]error) {
 	synctest.Wait()
-	return r.outcomes
+	r.locked(func() { outcomes = maps.Clone(r.outcomes) })
+	return outcomes
 }
