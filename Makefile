@@ -2,6 +2,8 @@
 SHELL := bash
 ENV := . deploy/toolchain/env.sh &&
 NPM := $(ENV) npm --prefix web/ui
+# The linter vets.
+TEST := go test -vet=off
 PACKAGES := deploy/toolchain/packages.sh
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 
@@ -24,11 +26,11 @@ test: build
 	@echo "==> Testing the UI"
 	@$(NPM) --silent test
 	@echo "==> Testing the portable packages, with the race detector"
-	@$(ENV) packages=$$($(PACKAGES) raced) && go test -race -gcflags=all=-dwarf=false $$packages
-	@echo "==> Testing the packages that use FFmpeg, OpenCV or wazero"
-	@$(ENV) packages=$$($(PACKAGES) unraced) && go test $$packages
+	@$(ENV) packages=$$($(PACKAGES) raced) && $(TEST) -race -gcflags=all=-dwarf=false $$packages
+	@echo "==> Testing the packages that use FFmpeg, OpenCV, SQLite or wazero"
+	@$(ENV) packages=$$($(PACKAGES) unraced) && $(TEST) $$packages
 	@echo "==> Testing end to end"
-	@$(ENV) packages=$$($(PACKAGES) end-to-end) && go test -count 1 -p 1 -parallel 4 -timeout 20m $$packages
+	@$(ENV) packages=$$($(PACKAGES) end-to-end) && $(TEST) -count 1 -p 1 -parallel 4 -timeout 20m $$packages
 
 # These take too long to install for every run of the tests.
 interop: build

@@ -154,7 +154,7 @@ func TestSoundStaysWithItsPictures(t *testing.T) {
 				return nil
 			}})
 			got := filepath.Join(t.TempDir(), "got.mkv")
-			cameratest.FFmpeg(t, nil, "-rtsp_transport", transport, "-probesize", "32", "-i", address, "-t", "1.2", "-c:v", "mjpeg", "-c:a", "flac", got)
+			cameratest.FFmpeg(t, nil, "-rtsp_transport", transport, "-probesize", "32", "-threads", "1", "-reorder_queue_size", "0", "-i", address, "-t", "1.2", "-threads", "1", "-c:v", "mjpeg", "-c:a", "flac", got)
 			flash, beep := cameratest.Clap(t, got)
 			assert.InDelta(t, flash.Seconds(), beep.Seconds(), 0.05)
 		})
