@@ -109,20 +109,30 @@ func peakMB(tb testing.TB, p *process) float64 {
 	return float64(p.command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 }
 
-func BenchmarkMemory(b *testing.B) {
+func BenchmarkMemoryOfAnalyze(b *testing.B) {
 	clip := scene.Clip{Faces: 3, Width: 1920, Height: 1080, FPS: 30}
 	for b.Loop() {
-		b.ReportMetric(peakMB(b, start(b, nil, binary(b), "analyze", looped(b, clip, "9"))), "MB-analyze-20s")
-		b.ReportMetric(peakMB(b, start(b, nil, binary(b), "analyze", looped(b, clip, "99"))), "MB-analyze-200s")
+		b.ReportMetric(peakMB(b, start(b, nil, binary(b), "analyze", looped(b, clip, "9"))), "MB-for-20s")
+		b.ReportMetric(peakMB(b, start(b, nil, binary(b), "analyze", looped(b, clip, "99"))), "MB-for-200s")
+	}
+}
 
-		a := startAppliance(b, "--executors", "0")
-		node := a.addNode("laptop")
-		a.addCamera(api.CameraConfig{Name: "hall", URL: clip.MP4(b)})
-		results, most := a.follow("hall"), 0.0
-		for range 20 {
-			results.more(clip.FPS)
-			most = max(most, residentMB(b, int32(node.command.Process.Pid))+residentMB(b, node.worker().Pid))
+// The supervisor and the worker map the same libraries, which are counted once.
+func BenchmarkMemoryOfANode(b *testing.B) {
+	for b.Loop() {
+		for _, fps := range []int{15, 30} {
+			a := startAppliance(b, "--executors", "0")
+			node := a.addNode("laptop")
+			a.addCamera(api.CameraConfig{Name: "hall", URL: scene.Clip{Faces: 3, Width: 1920, Height: 1080, FPS: fps}.MP4(b)})
+			results, most := a.follow("hall"), 0.0
+			for range 12 {
+				results.more(fps)
+				supervisor, err := (&gopsutil.Process{Pid: int32(node.command.Process.Pid)}).MemoryInfoEx()
+				require.NoError(b, err)
+				most = max(most, residentMB(b, node.worker().Pid)+float64(supervisor.RSS-supervisor.Shared)/(1<<20))
+			}
+			b.ReportMetric(most, fmt.Sprintf("MB-at-%dfps", fps))
+			a.terminate()
 		}
-		b.ReportMetric(most, "MB-node")
 	}
 }
