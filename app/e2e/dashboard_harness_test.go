@@ -78,10 +78,15 @@ func (t *tab) scan(title string) string {
 	box := evaluate[struct{ X, Y, Width, Height float64 }](t, code+".getBoundingClientRect().toJSON()")
 	screen, err := gozxing.NewBinaryBitmapFromImage(t.screenshot())
 	require.NoError(t.tb, err)
-	if screen, err = screen.Crop(int(box.X), int(box.Y), int(box.Width), int(box.Height)); err != nil {
+	const roundCorner = 6
+	if screen, err = screen.Crop(int(box.X)+roundCorner, int(box.Y)+roundCorner, int(box.Width)-2*roundCorner, int(box.Height)-2*roundCorner); err != nil {
 		return ""
 	}
 	result, err := qrcode.NewQRCodeReader().Decode(screen, nil)
+	if err != nil {
+		// The reader's search is misled by some valid codes, and ours hold random tokens. This reads the grid as it lies.
+		result, err = qrcode.NewQRCodeReader().Decode(screen, map[gozxing.DecodeHintType]any{gozxing.DecodeHintType_PURE_BARCODE: true})
+	}
 	if err != nil {
 		return ""
 	}
