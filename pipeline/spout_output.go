@@ -64,7 +64,7 @@ func (o *SpoutOutput) emit(t *tree, mark Mark, payload any, seal bool) {
 	deliveries := make([]delivery, 0, 2)
 
 	job.worker.mu.Lock()
-	if open := !t.forgotten; open {
+	if !t.forgotten {
 		if t.xor == 0 {
 			t.moved = clock()
 		}

@@ -67,10 +67,7 @@ func (c *collector) Execute(tuple pipeline.Tuple, _ *pipeline.Output) error {
 		gop := c.gop(note.gop)
 		gop.settled, gop.report.Attempts = true, note.attempts
 	default:
-		findings, err := pipeline.Decode[findingsTuple](tuple)
-		if err == nil {
-			err = checkSense(findings.Result)
-		}
+		findings, err := sensibleFindings(tuple)
 		if err != nil {
 			return err
 		}

@@ -52,14 +52,6 @@ func (g *gatherer) Close() error {
 	return nil
 }
 
-func sensibleFindings(tuple pipeline.Tuple) (*findingsTuple, error) {
-	findings, err := pipeline.Decode[findingsTuple](tuple)
-	if err != nil {
-		return nil, err
-	}
-	return findings, checkSense(findings.Result)
-}
-
 // Reduce is the reduce step of a batch job. Given the GOPs' results in order, it delivers what [Analyze] would have.
 func Reduce(gops iter.Seq[[]facedetect.Result], deliver func(Result)) {
 	results := newCollector(false, deliver, func(GOPReport) {})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mobilestorm/mobilestorm/facedetect"
+	"github.com/mobilestorm/mobilestorm/pipeline"
 )
 
 // Bounds that no honest result comes near.
@@ -51,3 +52,11 @@ func soundAttributes(a *facedetect.Attributes) bool {
 
 // within is false for NaN.
 func within(value, low, high float32) bool { return value >= low && value <= high }
+
+func sensibleFindings(tuple pipeline.Tuple) (*findingsTuple, error) {
+	findings, err := pipeline.Decode[findingsTuple](tuple)
+	if err != nil {
+		return nil, err
+	}
+	return findings, checkSense(findings.Result)
+}

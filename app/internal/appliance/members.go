@@ -99,7 +99,7 @@ func (a *Appliance) describeNode(cluster *nimbus.ClusterView, member *nimbus.Nod
 	if isHere {
 		a.addReadings(&n, here)
 	}
-	n.Reason = a.reason(cluster, n, here)
+	n.Reason = reason(cluster, n, here)
 	return n
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // reason says why a node is busy or idle, to the operator and to the node's owner.
-func (a *Appliance) reason(cluster *nimbus.ClusterView, n api.Node, here hub.Node) string {
+func reason(cluster *nimbus.ClusterView, n api.Node, here hub.Node) string {
 	switch {
 	case n.State == api.NodeLost:
 		return "Its connection was lost. It comes back by itself when it can."
@@ -30,7 +30,7 @@ func (a *Appliance) reason(cluster *nimbus.ClusterView, n api.Node, here hub.Nod
 	case isWorking(cluster, n):
 		return whyBusy(cluster, here)
 	case n.State == api.NodeBusy:
-		return a.whyUnused(cluster, n)
+		return whyUnused(cluster, n)
 	case cluster.Size == nimbus.AutoSize:
 		return "Other nodes carry the load, so it saves power until its turn."
 	default:
@@ -55,7 +55,7 @@ func whyBusy(cluster *nimbus.ClusterView, here hub.Node) string {
 	}
 }
 
-func (a *Appliance) whyUnused(cluster *nimbus.ClusterView, n api.Node) string {
+func whyUnused(cluster *nimbus.ClusterView, n api.Node) string {
 	live := slices.DeleteFunc(cluster.All(), func(t *nimbus.TopologyView) bool { return !t.Batch && t.Load.Rate == 0 })
 	if len(live) == 0 {
 		return "No camera is live."
