@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/mobilestorm/mobilestorm/internal/order"
 )
 
 // Plan decides which of a cluster's nodes get work, and where each topology runs. It is a pure function,
@@ -82,7 +84,7 @@ func chooseNodes(cluster *ClusterView, sites map[string]string, placements map[s
 	}
 
 	slices.SortStableFunc(candidates, func(a, b *candidate) int {
-		return cmp.Or(trueFirst(a.working, b.working), trueFirst(a.wasBusy, b.wasBusy), b.Executors-a.Executors)
+		return cmp.Or(order.TrueFirst(a.working, b.working), order.TrueFirst(a.wasBusy, b.wasBusy), b.Executors-a.Executors)
 	})
 	queued := map[string]int{}
 	for _, c := range candidates {
@@ -90,7 +92,7 @@ func chooseNodes(cluster *ClusterView, sites map[string]string, placements map[s
 		queued[c.site]++
 	}
 	slices.SortStableFunc(candidates, func(a, b *candidate) int {
-		return cmp.Or(trueFirst(hasWork[a.site], hasWork[b.site]), trueFirst(a.working, b.working), a.turn-b.turn)
+		return cmp.Or(order.TrueFirst(hasWork[a.site], hasWork[b.site]), order.TrueFirst(a.working, b.working), a.turn-b.turn)
 	})
 
 	if cluster.Size == AutoSize {
@@ -103,15 +105,4 @@ func chooseNodes(cluster *ClusterView, sites map[string]string, placements map[s
 		chosen[c.NodeView] = true
 	}
 	return slices.DeleteFunc(slices.Clone(cluster.Nodes), func(node *NodeView) bool { return !chosen[node] })
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
 }

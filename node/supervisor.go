@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/node/link"
 )
 
@@ -145,7 +146,7 @@ func (s *supervisor) keepWorker(ctx context.Context) {
 		if !wasReady {
 			delay = failedStartDelay
 		}
-		pause(ctx, delay)
+		wait.For(ctx, delay)
 	}
 }
 
@@ -183,14 +184,4 @@ func (s *supervisor) runWorker(ctx context.Context) (wasReady bool, err error) {
 		err = exit
 	}
 	return wasReady, err
-}
-
-// pause reports whether ctx outlasted the wait.
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
 }

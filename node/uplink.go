@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/node/link"
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
@@ -54,7 +55,7 @@ func (s *supervisor) keepLink(ctx context.Context, address string) {
 			reported = err.Error()
 			s.Log.Warn("no link to the appliance; trying again", "address", address, "cause", err)
 		}
-		if !pause(ctx, delay) || !s.stillWanted(address) {
+		if !wait.For(ctx, delay) || !s.stillWanted(address) {
 			return
 		}
 		delay = min(2*delay, lastRedial)

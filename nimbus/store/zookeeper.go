@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/go-zookeeper/zk"
+
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 )
 
 // retryPause comes between a failure and the next session.
@@ -91,7 +93,7 @@ func (z *zooKeeper) run(ctx context.Context) {
 	for {
 		if err := z.useSession(ctx); err != nil {
 			z.report(err)
-			pause(ctx, retryPause)
+			wait.For(ctx, retryPause)
 		}
 		if ctx.Err() != nil {
 			return
@@ -117,7 +119,7 @@ func (z *zooKeeper) useSession(ctx context.Context) error {
 		}
 		// A request can fail a moment before its connection is known to be lost.
 		if !isRefusal(err) {
-			pause(connection.ctx, retryPause)
+			wait.For(connection.ctx, retryPause)
 		}
 		if connection.ctx.Err() == nil {
 			return err
@@ -257,12 +259,5 @@ func (s signal) raise() {
 	select {
 	case s <- struct{}{}:
 	default:
-	}
-}
-
-func pause(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
 	}
 }

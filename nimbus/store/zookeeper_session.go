@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-zookeeper/zk"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 )
 
 const (
@@ -156,7 +158,7 @@ func (s *session) stopWatchdog() {
 // signIn proves the secret, and brings the server level with its leader so that reads cannot go back in time.
 func (c *connection) signIn(password string) error {
 	if c.signedIn {
-		pause(c.ctx, resumePause) // The library sends the password again by itself.
+		wait.For(c.ctx, resumePause) // The library sends the password again by itself.
 	} else if err := c.await(func() error { return c.AddAuth("digest", []byte(digestUser+":"+password)) }); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/internal/fragment"
 )
 
@@ -33,7 +34,7 @@ func (r *Recorder) SetRetention(retention Retention) error {
 }
 
 func (r *Recorder) keepRetention() {
-	for reported := false; pause(r.ctx, checkEvery); {
+	for reported := false; wait.For(r.ctx, checkEvery); {
 		err := errors.Join(r.expire(), r.takeStock())
 		if err != nil && !reported {
 			slog.Error("old recordings cannot be deleted", "error", err)
@@ -76,7 +77,7 @@ func (r *Recorder) Delete(ctx context.Context, what Range) (pending int, err err
 			return 0, err
 		}
 		pending, withinReach := r.prodStores()
-		if withinReach == 0 || !pause(ctx, 50*time.Millisecond) {
+		if withinReach == 0 || !wait.For(ctx, 50*time.Millisecond) {
 			return pending, nil
 		}
 	}

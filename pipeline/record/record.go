@@ -103,12 +103,3 @@ func (r Range) span() span {
 }
 
 func (s span) holds(t time.Duration) bool { return s.from <= t && t < s.to }
-
-// pause reports whether ctx outlasted the wait.
-func pause(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
-	}
-	return ctx.Err() == nil
-}

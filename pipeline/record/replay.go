@@ -9,6 +9,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/play"
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/internal/fragment"
 	"github.com/mobilestorm/mobilestorm/pipeline/render"
 )
@@ -53,7 +54,7 @@ func (r *Recorder) Replay(replay Replay) (play.Viewing, error) {
 		}()
 		pace := pace{last: s.from}
 		for entry := range ahead {
-			if (entry.Picture != nil || entry.Time() >= s.from) && pause(ctx, pace.wait(entry.Time())) {
+			if (entry.Picture != nil || entry.Time() >= s.from) && wait.For(ctx, pace.wait(entry.Time())) {
 				show(cueOf(entry))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/internal/order"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/disk"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/internal/sqlite"
 )
@@ -148,7 +149,7 @@ func (r *Recorder) Status() Status {
 		}
 	}
 	slices.SortFunc(status.Disks, func(a, b DiskStatus) int {
-		return cmp.Or(min(len(a.Node), 1)-min(len(b.Node), 1), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(order.TrueFirst(a.Node == "", b.Node == ""), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
 	if recording {
 		status.forecast()

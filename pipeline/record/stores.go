@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/internal/order"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/disk"
 )
 
@@ -97,12 +98,9 @@ func (s *store) usable() bool {
 	return s.Accepts && s.absence == nil && s.stat.Free > Reserve && time.Since(s.failedAt) > restAfterFailure
 }
 
-// troubled is 1 for a disk that is used only for want of a better.
-func (s *store) troubled() int {
-	if time.Since(s.slowAt) < troubleLasts || time.Since(s.failedAt) < troubleLasts {
-		return 1
-	}
-	return 0
+// untroubled is false for a disk that is used only for want of a better.
+func (s *store) untroubled() bool {
+	return time.Since(s.slowAt) >= troubleLasts && time.Since(s.failedAt) >= troubleLasts
 }
 
 // best returns the least busy store that can be written, or nil. Equals take turns.
@@ -117,7 +115,7 @@ func (r *Recorder) best() *store {
 		return nil
 	}
 	return slices.MinFunc(usable, func(a, b *store) int {
-		return cmp.Or(a.troubled()-b.troubled(), a.files-b.files, a.chosen.Compare(b.chosen))
+		return cmp.Or(order.TrueFirst(a.untroubled(), b.untroubled()), a.files-b.files, a.chosen.Compare(b.chosen))
 	})
 }
 
@@ -153,7 +151,7 @@ func (r *Recorder) hasBetterThan(s *store) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	best := r.best()
-	return best != nil && cmp.Or(best.troubled()-s.troubled(), best.files+1-s.files) < 0
+	return best != nil && cmp.Or(order.TrueFirst(best.untroubled(), s.untroubled()), best.files+1-s.files) < 0
 }
 
 // storeOf returns the store that has a disk now, or nil.

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/mobilestorm/mobilestorm/internal/order"
 )
 
 // link is a network interface.
@@ -69,11 +71,11 @@ func rank(links []link) []netip.Addr {
 	slices.SortStableFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(
 			cmp.Compare(a.reach(), b.reach()),
-			prefer(a.address.Is4(), b.address.Is4()),
-			prefer(a.wireless, b.wireless), // Guests' phones are on Wi-Fi.
-			prefer(a.gateway, b.gateway),
-			prefer(a.physical, b.physical),
-			prefer(a.address.IsPrivate(), b.address.IsPrivate()),
+			order.TrueFirst(a.address.Is4(), b.address.Is4()),
+			order.TrueFirst(a.wireless, b.wireless), // Guests' phones are on Wi-Fi.
+			order.TrueFirst(a.gateway, b.gateway),
+			order.TrueFirst(a.physical, b.physical),
+			order.TrueFirst(a.address.IsPrivate(), b.address.IsPrivate()),
 		)
 	})
 	var ranked []netip.Addr
@@ -111,16 +113,4 @@ func (c candidate) reach() Reach {
 
 func (l link) named(prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(l.name, prefix) })
-}
-
-// prefer sorts true before false.
-func prefer(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -156,9 +157,7 @@ func (d *delivery) Write(data []byte) (n int, _ error) {
 // persist pauses and makes an attempt, and repeats that for as long as the appliance may be restarting.
 func (r *Remote) persist(ctx context.Context, attempt func() error) error {
 	for began, first := time.Now(), true; ; first = false {
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
+		if !wait.For(ctx, pollInterval) {
 			return ctx.Err()
 		}
 		err := attempt()

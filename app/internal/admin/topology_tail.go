@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -84,12 +85,7 @@ func tellTroubles(ctx context.Context, client *api.Client, name string, notes *p
 			_ = notes.line("mobilestorm: " + trouble) // The outputs matter more.
 		}
 	}
-	for began := time.Now(); ; {
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-			return
-		}
+	for began := time.Now(); wait.For(ctx, time.Second); {
 		graph, _ := client.Topology(ctx, name) // The stream reports an appliance that has gone.
 		switch {
 		case graph.State == api.TopologyPaused:

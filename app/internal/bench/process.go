@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/cpucap"
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 )
 
 // processes are copies of this program that end together.
@@ -60,12 +61,8 @@ func (p *processes) close() {
 }
 
 func (p *processes) sleep(d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-p.ctx.Done():
-		return context.Cause(p.ctx)
-	}
+	wait.For(p.ctx, d)
+	return context.Cause(p.ctx)
 }
 
 // await polls until something is ready.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/codec"
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 )
 
 // OpusCommand is the child that calls [ServeOpus].
@@ -65,10 +66,8 @@ func keepConverting(ctx context.Context, queue <-chan codec.Sound, hear func(cod
 			reported = err.Error()
 			slog.Warn("a camera plays without its sound", "cause", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, convertAgainAfter) {
 			return
-		case <-time.After(convertAgainAfter):
 		}
 		for range len(queue) {
 			<-queue // Its pictures have been shown.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/app/internal/camera"
 	"github.com/mobilestorm/mobilestorm/codec/play"
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/pipeline"
 	sdk "github.com/mobilestorm/mobilestorm/pipeline/camera"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
@@ -27,7 +28,7 @@ func (t *Topology) startTap(task pipeline.Task, follow func(ctx context.Context,
 	ctx, stop := context.WithCancel(context.Background())
 	p := &tap{stop: stop}
 	p.running.Go(func() {
-		for reported := ""; ctx.Err() == nil; pause(ctx, time.Second) {
+		for reported := ""; ctx.Err() == nil; wait.For(ctx, time.Second) {
 			c, err := t.config.Camera(config.Camera)
 			if err == nil {
 				err = follow(ctx, config.Camera, c)

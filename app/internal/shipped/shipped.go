@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/camera"
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/pipeline"
 	sdk "github.com/mobilestorm/mobilestorm/pipeline/camera"
 	"github.com/mobilestorm/mobilestorm/pipeline/sandbox"
@@ -84,7 +85,7 @@ func (t *Topology) runToEnd(ctx context.Context) error {
 		}
 	}()
 	const mostFaults = 3
-	for faults := 0; ; pause(ctx, time.Second) {
+	for faults := 0; ; wait.For(ctx, time.Second) {
 		err := t.runOnce(ctx, t.registry(load))
 		if err == nil {
 			return nil
@@ -140,13 +141,6 @@ func (t *Topology) runOnce(ctx context.Context, registry pipeline.Registry) erro
 		return job.Err()
 	case <-ctx.Done():
 		return errStopped
-	}
-}
-
-func pause(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
 	}
 }
 
