@@ -31,13 +31,14 @@ var (
 
 // Conn is a link. Sending never waits: messages gather in a buffer and leave in batches.
 type Conn struct {
-	stream  io.ReadWriteCloser
-	reader  *bufio.Reader
-	limit   int
-	heard   atomic.Bool
-	pending chan struct{}
-	done    chan struct{}
-	running sync.WaitGroup
+	stream io.ReadWriteCloser
+	reader *bufio.Reader
+	limit  int
+	// heard and spoke are cleared by each tick of KeepAlive.
+	heard, spoke atomic.Bool
+	pending      chan struct{}
+	done         chan struct{}
+	running      sync.WaitGroup
 
 	mu     sync.Mutex
 	unsent backlog
@@ -103,6 +104,9 @@ func (ch Channel) Send(head, body []byte) error {
 	if behind {
 		c.Fail(ErrBehind)
 		return ErrBehind
+	}
+	if size > 0 {
+		c.spoke.Store(true)
 	}
 	c.wakeWriter()
 	return err
@@ -173,19 +177,24 @@ func (c *Conn) read() (channel uint32, message []byte, err error) {
 	return channel, message, err
 }
 
-// KeepAlive sends an empty message every second, and fails the link when the far end has been silent
+// KeepAlive sends an empty message after each second with no other, and fails the link when the far end has been silent
 // for the given time. Silence is counted in ticks, so a process that was itself suspended allows for that.
 func (c *Conn) KeepAlive(patience time.Duration) {
 	c.running.Go(func() {
-		ticker := time.NewTicker(time.Second)
+		// Ticking on the second wakes a process once for all of its links.
+		ticker := time.NewTicker(time.Second - time.Duration(time.Now().Nanosecond()))
 		defer ticker.Stop()
+		keepPace := sync.OnceFunc(func() { ticker.Reset(time.Second) })
 		for silence := time.Duration(0); silence < patience; silence += time.Second {
 			select {
 			case <-c.done:
 				return
 			case <-ticker.C:
+				keepPace()
 			}
-			_ = c.Channel(0).Send(nil, nil) // A failure has closed the link.
+			if !c.spoke.Swap(false) {
+				_ = c.Channel(0).Send(nil, nil) // A failure has closed the link.
+			}
 			if c.heard.Swap(false) {
 				silence = -time.Second
 			}

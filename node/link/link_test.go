@@ -65,6 +65,29 @@ func TestALinkFailsOnlyWhenItsFarEndIsSilent(t *testing.T) {
 	})
 }
 
+func TestOnlyALinkWithNothingToSaySendsKeepalives(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := pair(t, 10)
+		near.KeepAlive(time.Minute)
+		expect := func(want string) {
+			t.Helper()
+			_, message, err := far.read()
+			require.NoError(t, err)
+			require.Equal(t, want, string(message))
+		}
+		for range 10 {
+			require.NoError(t, near.Channel(1).Send(nil, []byte("news")))
+			expect("news")
+			time.Sleep(700 * time.Millisecond)
+		}
+		start := time.Now()
+		for range 5 {
+			expect("")
+		}
+		require.Equal(t, 5*time.Second, time.Since(start))
+	})
+}
+
 type recorded struct {
 	io.Reader
 	io.Writer
