@@ -29,7 +29,7 @@ type applianceCollector struct{ appliance Appliance }
 func (applianceCollector) Describe(chan<- *prometheus.Desc) {}
 
 func (c applianceCollector) Collect(out chan<- prometheus.Metric) {
-	all := series{out: out}
+	all := series{out: out, descriptions: map[string]*prometheus.Desc{}}
 	status := c.appliance.Status()
 	all.with("version", status.Version).with("detector", status.Detector).with("store", status.Store).
 		gauge("info", "Always 1.", 1)
@@ -112,16 +112,22 @@ func collectNode(s series, node api.Node) {
 type series struct {
 	out           chan<- prometheus.Metric
 	names, values []string
+	// descriptions are costly to make, and shared by all the series of a scrape.
+	descriptions map[string]*prometheus.Desc
 }
 
 func (s series) with(name, value string) series {
 	// Nodes choose their own names, and Prometheus refuses a label that is not UTF-8.
 	value = strings.ToValidUTF8(value, "\uFFFD")
-	return series{s.out, append(slices.Clip(s.names), name), append(slices.Clip(s.values), value)}
+	s.names, s.values = append(slices.Clip(s.names), name), append(slices.Clip(s.values), value)
+	return s
 }
 
 func (s series) write(kind prometheus.ValueType, name, help string, value float64) {
-	s.out <- prometheus.MustNewConstMetric(prometheus.NewDesc("mobilestorm_"+name, help, s.names, nil), kind, value, s.values...)
+	if s.descriptions[name] == nil {
+		s.descriptions[name] = prometheus.NewDesc("mobilestorm_"+name, help, s.names, nil)
+	}
+	s.out <- prometheus.MustNewConstMetric(s.descriptions[name], kind, value, s.values...)
 }
 
 func (s series) gauge(name, help string, value float64) {

@@ -128,10 +128,10 @@ func (a *Appliance) describeCluster(cluster *nimbus.ClusterView) api.Cluster {
 		JoinURL: a.invitation(cluster).URL(),
 		FPS:     a.rates.of(measure{kind: clusterAnalysed, subject: cluster.ID}), Nodes: []api.Node{},
 	}
-	connected, tasks := a.hub.Nodes(), tasksByNode(cluster)
+	roster, tasks := newRoster(cluster, a.hub.Nodes()), tasksByNode(cluster)
 	for _, member := range cluster.Nodes {
 		if !member.Removed {
-			n := a.describeNode(cluster, member, connected)
+			n := a.describeNode(roster, member)
 			n.Tasks = append(n.Tasks, tasks[member.ID]...)
 			described.Nodes = append(described.Nodes, n)
 		}

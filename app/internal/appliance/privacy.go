@@ -31,10 +31,12 @@ type trustedPool struct {
 }
 
 func (a *Appliance) trustedPoolOf(cluster *nimbus.ClusterView) (pool trustedPool) {
-	connected := a.hub.Nodes()
+	roster := newRoster(cluster, a.hub.Nodes())
 	for _, member := range cluster.Nodes {
-		node := a.describeNode(cluster, member, connected)
-		if node.Trusted && !member.Removed && node.State == api.NodeBusy {
+		if !member.Trusted || member.Removed {
+			continue
+		}
+		if node := a.describeNode(roster, member); node.State == api.NodeBusy {
 			if pool.nodes++; node.CapacityFPS != nil {
 				pool.speed += *node.CapacityFPS
 			}

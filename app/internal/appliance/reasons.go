@@ -11,7 +11,7 @@ import (
 )
 
 // reason says why a node is busy or idle, to the operator and to the node's owner.
-func reason(cluster *nimbus.ClusterView, n api.Node, here hub.Node) string {
+func reason(cluster roster, n api.Node, here hub.Node) string {
 	switch {
 	case n.State == api.NodeLost:
 		return "Its connection was lost. It comes back by itself when it can."
@@ -25,9 +25,9 @@ func reason(cluster *nimbus.ClusterView, n api.Node, here hub.Node) string {
 		return "It is starting, and being tried on a sample."
 	case n.Suspect:
 		return "It has stopped answering, so its work has moved."
-	case len(cluster.All()) == 0:
+	case len(cluster.all) == 0:
 		return "The cluster has no camera or job yet."
-	case isWorking(cluster, n):
+	case cluster.isWorking(n):
 		return whyBusy(cluster, here)
 	case n.State == api.NodeBusy:
 		return whyUnused(cluster, n)
@@ -38,13 +38,7 @@ func reason(cluster *nimbus.ClusterView, n api.Node, here hub.Node) string {
 	}
 }
 
-func isWorking(cluster *nimbus.ClusterView, n api.Node) bool {
-	return n.State == api.NodeBusy && (n.FPS > 0 || slices.ContainsFunc(cluster.Shipped, func(t *nimbus.TopologyView) bool {
-		return t.Load.Rate > 0 && t.Assignment().Workers()[n.ID]
-	}))
-}
-
-func whyBusy(cluster *nimbus.ClusterView, here hub.Node) string {
+func whyBusy(cluster roster, here hub.Node) string {
 	switch {
 	case cluster.Size != nimbus.AutoSize:
 		return "It is within the cluster's size."
@@ -55,8 +49,8 @@ func whyBusy(cluster *nimbus.ClusterView, here hub.Node) string {
 	}
 }
 
-func whyUnused(cluster *nimbus.ClusterView, n api.Node) string {
-	live := slices.DeleteFunc(cluster.All(), func(t *nimbus.TopologyView) bool { return !t.Batch && t.Load.Rate == 0 })
+func whyUnused(cluster roster, n api.Node) string {
+	live := slices.DeleteFunc(slices.Clone(cluster.all), func(t *nimbus.TopologyView) bool { return !t.Batch && t.Load.Rate == 0 })
 	if len(live) == 0 {
 		return "No camera is live."
 	}
@@ -76,18 +70,19 @@ func whyUnused(cluster *nimbus.ClusterView, n api.Node) string {
 
 // tellDuties gives each node's owner something to look at.
 func (a *Appliance) tellDuties(connected map[string]hub.Node) {
-	for _, cluster := range a.view().Clusters {
+	for _, stored := range a.view().Clusters {
+		cluster := newRoster(stored, connected)
 		var nodes []api.Node
 		var total float64
 		for _, member := range cluster.Nodes {
 			if _, here := connected[member.ID]; here {
-				nodes = append(nodes, a.describeNode(cluster, member, connected))
+				nodes = append(nodes, a.describeNode(cluster, member))
 				total += nodes[len(nodes)-1].FPS
 			}
 		}
 		for _, n := range nodes {
 			duty := node.Duty{Frames: a.rates.frames(n.ID)}
-			if isWorking(cluster, n) {
+			if cluster.isWorking(n) {
 				duty.Share = n.FPS / max(total, 1)
 			} else {
 				duty.Idle = n.Reason
