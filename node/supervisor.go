@@ -74,8 +74,9 @@ type supervisor struct {
 	// resting says why none is wanted.
 	resting string
 	decoder string
-	// duties holds the last word of each appliance, by address.
+	// duties holds the last word of each appliance that is linked, by address. frames outlasts the links.
 	duties map[string]Duty
+	frames map[string]uint64
 	// appliances holds the links that have been welcomed, by their channel on the worker's link.
 	appliances  map[uint32]*link.Conn
 	lastChannel uint32
@@ -93,7 +94,8 @@ func Supervise(ctx context.Context, config Config) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &supervisor{
-		Config: config, stop: stop, appliances: map[uint32]*link.Conn{}, dialing: map[string]bool{}, duties: map[string]Duty{},
+		Config: config, stop: stop, appliances: map[uint32]*link.Conn{}, dialing: map[string]bool{},
+		duties: map[string]Duty{}, frames: map[string]uint64{},
 	}
 	s.learnSite(ctx, config.Address, nil)
 	stopWorker := s.workWhenAble(ctx)
@@ -118,9 +120,11 @@ func (s *supervisor) observe() {
 		return
 	}
 	status := Status{Links: len(s.appliances), Resting: s.resting}
+	for _, frames := range s.frames {
+		status.Frames += frames
+	}
 	for _, address := range slices.Sorted(maps.Keys(s.duties)) {
 		duty := s.duties[address]
-		status.Frames += duty.Frames
 		if status.Share == 0 {
 			status.Idle = duty.Idle
 		}

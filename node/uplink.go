@@ -81,7 +81,7 @@ func (s *supervisor) runLink(ctx context.Context, address string) (welcomed bool
 	})()
 
 	var channel uint32
-	defer func() { s.disconnect(channel) }()
+	defer func() { s.disconnect(address, channel) }()
 	err = Listen(conn,
 		func(control Control) error {
 			switch {
@@ -149,13 +149,14 @@ func (s *supervisor) connect(conn *link.Conn) (channel uint32) {
 func (s *supervisor) noteDuty(address string, duty Duty) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.duties[address] = duty
+	s.duties[address], s.frames[address] = duty, duty.Frames
 	s.observe()
 }
 
-func (s *supervisor) disconnect(channel uint32) {
+func (s *supervisor) disconnect(address string, channel uint32) {
 	s.mu.Lock()
 	delete(s.appliances, channel)
+	delete(s.duties, address)
 	s.observe()
 	s.mu.Unlock()
 	s.withWorker(func(worker *link.Conn) { worker.Channel(ControlChannel).SendJSON(workerControl{Closed: channel}) })

@@ -136,3 +136,16 @@ func TestANodeThatFailsItsTrialIsToldWhyAndStops(t *testing.T) {
 		require.Equal(t, refusal, <-r.ended)
 	})
 }
+
+func TestANodeKeepsItsCountButNotItsShareOfAnApplianceThatHasGone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startRig(t, nil)
+		r.after(func() {})
+		r.hub.Tell("phone", node.Duty{Frames: 7, Share: 0.5})
+		r.after(func() {})
+		r.after(func() { require.Equal(t, node.Status{Links: 1, Duty: node.Duty{Frames: 7, Share: 0.5}}, r.status) })
+		r.hub.Close()
+		r.after(func() {})
+		r.after(func() { require.Equal(t, node.Status{Duty: node.Duty{Frames: 7}}, r.status) })
+	})
+}
