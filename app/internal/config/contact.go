@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/google/renameio/v2"
+	"github.com/mobilestorm/mobilestorm/app/internal/secretfile"
 )
 
 const (
@@ -53,22 +53,10 @@ func WriteContact(dir string, c Contact) error {
 		return err
 	}
 	// The authority goes first, so that whoever finds the contact finds both.
-	if err := writePrivate(filepath.Join(dir, authorityFile), c.AuthorityPEM); err != nil {
+	if err := secretfile.Save(filepath.Join(dir, authorityFile), c.AuthorityPEM); err != nil {
 		return err
 	}
-	return writePrivate(filepath.Join(dir, contactFile), append(data, '\n'))
-}
-
-// writePrivate differs from renameio.WriteFile, which would keep an existing file's wider permissions.
-func writePrivate(path string, data []byte) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
-	if err != nil {
-		return err
-	}
-	if _, err := file.Write(data); err != nil {
-		return errors.Join(err, file.Cleanup())
-	}
-	return file.CloseAtomicallyReplace()
+	return secretfile.Save(filepath.Join(dir, contactFile), append(data, '\n'))
 }
 
 // ReadContact returns what the appliance that last used dir left there.
