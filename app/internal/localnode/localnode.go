@@ -14,7 +14,6 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/app/internal/child"
 	"github.com/mobilestorm/mobilestorm/assets"
-	"github.com/mobilestorm/mobilestorm/codec/hardware"
 	"github.com/mobilestorm/mobilestorm/node"
 	"github.com/mobilestorm/mobilestorm/node/health"
 	"github.com/mobilestorm/mobilestorm/node/trust"
@@ -48,7 +47,7 @@ type Config struct {
 // Run is the node's life, as [node.Supervise] describes it.
 func Run(ctx context.Context, config Config) error {
 	detector, _ := assets.Detector()
-	decoder := ChooseDecoder(ctx, config.Decoder, PresentDecoders())
+	decoder := &probation{backend: ChooseDecoder(ctx, config.Decoder, PresentDecoders())}
 	return node.Supervise(ctx, node.Config{
 		Hello: node.Hello{
 			Cluster: config.Invitation.Cluster, Token: config.Invitation.Token,
@@ -58,15 +57,9 @@ func Run(ctx context.Context, config Config) error {
 		Address: config.Invitation.Address,
 		Dial:    config.dial,
 		StartWorker: func() (node.Process, error) {
-			return child.Start(ExecuteCommand, config.Identity.ID(), strconv.Itoa(config.Executors), decoder)
+			return child.Start(ExecuteCommand, config.Identity.ID(), strconv.Itoa(config.Executors), decoder.next())
 		},
-		// Nothing says which library took a worker down, and a driver that did it once would do it again.
-		WorkerFailed: func(error) {
-			if decoder != hardware.NoHardware {
-				slog.Warn("a worker failed while it had the hardware decoder, so software decodes from now on", "decoder", decoder)
-				decoder = hardware.NoHardware
-			}
-		},
+		WorkerFailed: decoder.workerFailed,
 		ServeStorage: config.storage(),
 		ReadHealth:   health.Read,
 		Log:          slog.With("node", config.Name),
