@@ -75,6 +75,17 @@ func TestAJobEqualsALocalRunThroughALostNodeAndARestart(t *testing.T) {
 	doomed := a.addNode("doomed")
 	id := a.submitJob(api.NewJob{Within: time.Hour}, file).ID
 	a.waitForJob(id, "a forecast", func(job api.Job) bool { return job.FramesDone > 0 && !job.PredictedFinish.IsZero() })
+	setPaused := func(paused bool) api.Job {
+		_, err := a.ChangeTopology(t.Context(), id, api.TopologyChange{Paused: &paused})
+		require.NoError(t, err)
+		job, err := a.Job(t.Context(), id)
+		require.NoError(t, err)
+		return job
+	}
+	paused := setPaused(true)
+	require.Contains(t, paused.Waiting, "paused")
+	require.Zero(t, paused.PredictedFinish)
+	require.Empty(t, setPaused(false).Waiting)
 	doomed.kill()
 	before := a.waitForJob(id, "the job to wait for a node", func(job api.Job) bool { return job.Waiting != "" })
 	require.Less(t, before.FramesDone, before.Frames)

@@ -98,15 +98,25 @@ func (a *Appliance) Jobs() []api.Job {
 		if jobs[i] = record.Job; record.State != api.JobRunning {
 			continue
 		}
-		if topology := a.view().Any(record.ID); topology == nil || len(topology.Placement.Slots[video.Decoder]) == 0 {
-			jobs[i].Waiting = "No node that can take it is being given work. Add a node, or raise the cluster's size."
-		} else if a.camerasAreStrained(record.Cluster) {
-			jobs[i].Waiting = "The cameras come first, and need all of the nodes. Add a node, or raise the cluster's size."
-		} else if takes[record.ID] > 0 {
+		if jobs[i].Waiting = a.whyWaiting(record); jobs[i].Waiting == "" && takes[record.ID] > 0 {
 			jobs[i].PredictedFinish = time.Now().Add(takes[record.ID] + wait(record, records, takes))
 		}
 	}
 	return jobs
+}
+
+// whyWaiting is empty for a job that is getting on.
+func (a *Appliance) whyWaiting(job batch.Record) string {
+	switch topology := a.view().Any(job.ID); {
+	case topology != nil && topology.Paused:
+		return "Its topology is paused. Resume that to let it go on."
+	case topology == nil || len(topology.Placement.Slots[video.Decoder]) == 0:
+		return "No node that can take it is being given work. Add a node, or raise the cluster's size."
+	case a.camerasAreStrained(job.Cluster):
+		return "The cameras come first, and need all of the nodes. Add a node, or raise the cluster's size."
+	default:
+		return ""
+	}
 }
 
 // wait is the time that other jobs will have the nodes for before this one ends. Under least laxity first,
