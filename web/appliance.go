@@ -2,7 +2,9 @@
 package web
 
 import (
-	"context"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
 
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -23,29 +25,21 @@ type Appliance interface {
 	Alerts
 }
 
-// Clusters manages clusters and their nodes.
-type Clusters interface {
-	Clusters() []api.Cluster
-	Cluster(id string) (api.Cluster, error)
-	Activity(id string) (api.Activity, error)
-	CreateCluster(ctx context.Context, request api.NewCluster) (api.Cluster, error)
-	ChangeCluster(ctx context.Context, id string, change api.ClusterChange) (api.Cluster, error)
-	RenewJoinLink(ctx context.Context, id string) (api.Cluster, error)
-	DeleteCluster(ctx context.Context, id string) error
-	ChangeNode(ctx context.Context, cluster, node string, change api.NodeChange) (api.Node, error)
-	RemoveNode(ctx context.Context, cluster, node string) error
-}
-
-// Cameras manages cameras, whose names are unique across clusters.
-type Cameras interface {
-	Cameras() []api.Camera
-	Camera(name string) (api.Camera, error)
-	AddCamera(ctx context.Context, cluster string, config api.CameraConfig) (api.Camera, error)
-	ChangeCamera(ctx context.Context, name string, change api.CameraChange) (api.Camera, error)
-	// RenewKey also cuts off whoever is connected with the old key.
-	RenewKey(ctx context.Context, name string, key api.Key) (api.Camera, error)
-	RemoveCamera(ctx context.Context, name string) error
-	// Results yields a JSON line, newline included, for each frame from now on. The channel closes
-	// when ctx ends, the camera goes away or the reader falls far behind.
-	Results(ctx context.Context, name string) (<-chan []byte, error)
+// routeAPI adds the operator's routes. docs/api.md describes each, and a test holds it to that.
+func (s *Server) routeAPI(r chi.Router) {
+	r.Get("/api/v1/status", endpoint(http.StatusOK, func(*http.Request) (any, error) {
+		return s.config.Appliance.Status(), nil
+	}))
+	r.Post("/api/v1/signin-links", endpoint(http.StatusCreated, func(*http.Request) (any, error) {
+		return api.SignInLink{URL: s.SignInLink()}, nil
+	}))
+	routeClusters(r, s.config.Appliance)
+	routeCameras(r, s.config.Appliance)
+	routeCameraSetup(r, s.config.Appliance)
+	routeJobs(r, s.config.Appliance)
+	routeRecordings(r, s.config.Appliance)
+	routeTopologies(r, s.config.Appliance)
+	routeAudience(r, s.config.Appliance)
+	routeAlerts(r, s.config.Appliance)
+	routeVenue(r, s.config.Appliance)
 }

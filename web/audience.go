@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"mime"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
@@ -58,7 +57,7 @@ func routeAudience(r chi.Router, figures Audience) {
 			return
 		}
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": report.Event.Name + ".csv"}))
+		offerAsFile(w, report.Event.Name+".csv")
 		_ = report.WriteCSV(w) // A client that has gone cannot be told.
 	})
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"io"
-	"mime"
 	"net/http"
 	"path"
 	"strings"
@@ -39,11 +38,9 @@ func routeJobs(r chi.Router, jobs Jobs) {
 	r.Delete("/api/v1/jobs/{job}", endpoint(http.StatusNoContent, func(r *http.Request) (any, error) {
 		return nil, jobs.RemoveJob(param(r, "job"))
 	}))
-	r.Get("/api/v1/jobs/{job}/results", func(w http.ResponseWriter, r *http.Request) {
-		if err := serveJobResults(w, r, jobs); err != nil {
-			writeError(w, err)
-		}
-	})
+	r.Get("/api/v1/jobs/{job}/results", fallible(func(w http.ResponseWriter, r *http.Request) error {
+		return serveJobResults(w, r, jobs)
+	}))
 }
 
 func acceptJob(r *http.Request, jobs Jobs) (api.Job, error) {
@@ -68,8 +65,8 @@ func serveJobResults(w http.ResponseWriter, r *http.Request, jobs Jobs) error {
 	}
 	defer results.Close()
 	name := strings.TrimSuffix(job.Name, path.Ext(job.Name)) + ".jsonl"
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	w.Header().Set("Content-Type", jsonLinesType)
+	offerAsFile(w, name)
 	http.ServeContent(w, r, "", job.Finished, results)
 	return nil
 }

@@ -28,12 +28,10 @@ func (s *Server) routeMedia(r chi.Router) {
 	for prefix, open := range map[string]openSession{"/whip": s.publish, "/whep": s.watch} {
 		camera, session := prefix+"/{name}", prefix+"/{name}/{session}"
 		r.Post(camera, answerOffer(open))
-		r.Delete(session, func(w http.ResponseWriter, r *http.Request) {
+		r.Delete(session, fallible(func(_ http.ResponseWriter, r *http.Request) error {
 			// Success is 200, not 204: OBS takes anything else as a failure.
-			if err := media.Hangup(param(r, "session")); err != nil {
-				writeError(w, err)
-			}
-		})
+			return media.Hangup(param(r, "session"))
+		}))
 		for _, pattern := range []string{camera, session} {
 			r.Options(pattern, preflight)
 			// Section 4.1 asks for an empty success. It says nothing of whether the camera exists.

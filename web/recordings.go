@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"strconv"
 	"time"
@@ -63,16 +62,12 @@ func routeRecordings(r chi.Router, recordings Recordings) {
 		}
 		return recordings.Timeline(what, steps)
 	}))
-	r.Get("/api/v1/recordings/{name}/stream", func(w http.ResponseWriter, r *http.Request) {
-		if err := replay(w, r, recordings); err != nil {
-			writeError(w, err)
-		}
-	})
-	r.Get("/api/v1/recordings/{name}/export", func(w http.ResponseWriter, r *http.Request) {
-		if err := export(w, r, recordings); err != nil {
-			writeError(w, err)
-		}
-	})
+	r.Get("/api/v1/recordings/{name}/stream", fallible(func(w http.ResponseWriter, r *http.Request) error {
+		return replay(w, r, recordings)
+	}))
+	r.Get("/api/v1/recordings/{name}/export", fallible(func(w http.ResponseWriter, r *http.Request) error {
+		return export(w, r, recordings)
+	}))
 }
 
 func rangeOf(r *http.Request, otherKeys ...string) (api.Range, error) {
@@ -121,14 +116,12 @@ func export(w http.ResponseWriter, r *http.Request, recordings Recordings) error
 	defer cancel()
 	style, begun := cmp.Or(r.URL.Query().Get("style"), api.PlainExport), false
 	err = recordings.Export(ctx, what, style, func(start time.Time) io.Writer {
-		name := fmt.Sprintf("%s %s %s.mp4", what.Camera, start.UTC().Format("2006-01-02 15-04-05Z"), style)
-		w.Header().Set("Content-Type", "video/mp4")
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-		reply := http.NewResponseController(w)
-		if begun = true; reply.Flush() != nil || r.Method == http.MethodHead {
+		offerAsFile(w, fmt.Sprintf("%s %s %s.mp4", what.Camera, start.UTC().Format("2006-01-02 15-04-05Z"), style))
+		out, wanted := startFeed(w, r, "video/mp4")
+		if begun = true; !wanted {
 			cancel()
 		}
-		return download{w, reply}
+		return out
 	})
 	if begun && err != nil && r.Method != http.MethodHead {
 		panic(http.ErrAbortHandler) // A file that stops short would play, and pass for whole.
@@ -137,17 +130,4 @@ func export(w http.ResponseWriter, r *http.Request, recordings Recordings) error
 		return nil
 	}
 	return err
-}
-
-// download gives up on a client that has stopped reading.
-type download struct {
-	w     http.ResponseWriter
-	reply *http.ResponseController
-}
-
-func (d download) Write(data []byte) (int, error) {
-	if err := sendLine(d.w, d.reply, data); err != nil {
-		return 0, err
-	}
-	return len(data), nil
 }

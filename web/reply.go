@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"mime"
 	"net/http"
 	"reflect"
 	"strconv"
@@ -45,6 +46,31 @@ func endpoint(status int, handle func(*http.Request) (any, error)) http.HandlerF
 			writeJSON(w, status, body)
 		}
 	}
+}
+
+// jsonEndpoint is an endpoint whose request has a body.
+func jsonEndpoint[T any](status int, handle func(*http.Request, T) (any, error)) http.HandlerFunc {
+	return endpoint(status, func(r *http.Request) (any, error) {
+		body, err := readJSON[T](r)
+		if err != nil {
+			return nil, err
+		}
+		return handle(r, body)
+	})
+}
+
+// fallible makes a handler of a function that writes its own reply, or returns an error before it has begun to.
+func fallible(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			writeError(w, err)
+		}
+	}
+}
+
+// offerAsFile has a browser save the reply under a name.
+func offerAsFile(w http.ResponseWriter, name string) {
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 }
 
 func writeError(w http.ResponseWriter, err error) {

@@ -43,9 +43,8 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 
 // sendStream runs a viewing until it or the request ends. The messages' times count from start.
 func sendStream(w http.ResponseWriter, r *http.Request, viewing play.Viewing, start time.Time) {
-	w.Header().Set("Content-Type", "application/octet-stream")
-	reply := http.NewResponseController(w)
-	if reply.Flush() != nil || r.Method == http.MethodHead {
+	out, wanted := startFeed(w, r, "application/octet-stream")
+	if !wanted {
 		return
 	}
 	ctx, cancel := context.WithCancel(r.Context())
@@ -64,9 +63,9 @@ func sendStream(w http.ResponseWriter, r *http.Request, viewing play.Viewing, st
 	for err := error(nil); err == nil; {
 		select {
 		case cue := <-cues:
-			err = sendLine(w, reply, packer.pack(cue))
+			_, err = out.Write(packer.pack(cue))
 		case <-time.After(heartbeat):
-			err = sendLine(w, reply, streamMessage(streamHeader{Kind: "heartbeat"}, nil))
+			_, err = out.Write(streamMessage(streamHeader{Kind: "heartbeat"}, nil))
 		case <-ctx.Done():
 			return
 		}

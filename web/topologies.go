@@ -53,11 +53,9 @@ func routeTopologies(r chi.Router, topologies Topologies) {
 	r.Delete("/api/v1/topologies/{name}", endpoint(http.StatusNoContent, func(r *http.Request) (any, error) {
 		return nil, topologies.KillTopology(r.Context(), param(r, "name"))
 	}))
-	r.Get("/api/v1/topologies/{name}/outputs", func(w http.ResponseWriter, r *http.Request) {
-		if err := streamOutputs(w, r, topologies); err != nil {
-			writeError(w, err)
-		}
-	})
+	r.Get("/api/v1/topologies/{name}/outputs", fallible(func(w http.ResponseWriter, r *http.Request) error {
+		return streamOutputs(w, r, topologies)
+	}))
 }
 
 var errNotAForm = api.Errorf(api.Invalid, `send a multipart form with the code as "module", as "curl -F module=@code.wasm" does`)
@@ -111,13 +109,12 @@ func streamOutputs(w http.ResponseWriter, r *http.Request, topologies Topologies
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	reply := http.NewResponseController(w)
-	if reply.Flush() != nil || r.Method == http.MethodHead {
+	out, wanted := startFeed(w, r, jsonLinesType)
+	if !wanted {
 		return nil
 	}
 	for batch := range batches {
-		if !sendOutputs(w, reply, batch[max(len(batch)-last, 0):]) {
+		if !sendOutputs(out, batch[max(len(batch)-last, 0):]) {
 			break
 		}
 		last = math.MaxInt
@@ -126,7 +123,7 @@ func streamOutputs(w http.ResponseWriter, r *http.Request, topologies Topologies
 }
 
 // sendOutputs reports whether the client is still there.
-func sendOutputs(w http.ResponseWriter, reply *http.ResponseController, outputs []api.Output) bool {
+func sendOutputs(out io.Writer, outputs []api.Output) bool {
 	const perWrite = 256
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
@@ -135,7 +132,7 @@ func sendOutputs(w http.ResponseWriter, reply *http.ResponseController, outputs 
 		for _, output := range chunk {
 			_ = encoder.Encode(output) // Every output has a JSON form.
 		}
-		if sendLine(w, reply, lines.Bytes()) != nil {
+		if _, err := out.Write(lines.Bytes()); err != nil {
 			return false
 		}
 	}
