@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"reflect"
+	"slices"
 
 	"github.com/mobilestorm/mobilestorm/nimbus/store"
 	"github.com/mobilestorm/mobilestorm/node/trust"
@@ -81,6 +82,13 @@ func (d *Directory) Admit(ctx context.Context, cluster, node string, member Memb
 		}
 	}
 	return d.put(ctx, tree, path.Join(cluster, membersFolder, node), member)
+}
+
+// KnowsToken reports whether a token is any cluster's, or one that a member joined with before a renewal.
+func (v *View) KnowsToken(token string) bool {
+	return slices.ContainsFunc(v.Clusters, func(cluster *ClusterView) bool {
+		return sameToken(token, cluster.JoinToken) || slices.ContainsFunc(cluster.Nodes, func(n *NodeView) bool { return sameToken(token, n.Token) })
+	})
 }
 
 func sameToken(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }

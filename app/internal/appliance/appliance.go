@@ -17,6 +17,7 @@ import (
 	"github.com/mobilestorm/mobilestorm/app/internal/batch"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
 	"github.com/mobilestorm/mobilestorm/app/internal/localnode"
+	"github.com/mobilestorm/mobilestorm/app/internal/phonetest"
 	"github.com/mobilestorm/mobilestorm/assets"
 	"github.com/mobilestorm/mobilestorm/codec/rtc"
 	"github.com/mobilestorm/mobilestorm/nimbus"
@@ -79,6 +80,7 @@ type Appliance struct {
 	// submitting is held while the store is told about jobs.
 	submitting sync.Mutex
 	lobby      lobby
+	phoneTests phonetest.Tests
 
 	ctx context.Context
 	// closers run last first.

@@ -40,8 +40,7 @@ func (w *awake) set(wanted bool) {
 
 func (a *Appliance) anyCameraLive() bool {
 	for _, running := range a.cameras.all() {
-		var described api.Camera
-		if running.Describe(&described); described.State == api.CameraLive {
+		if running.status().State == api.CameraLive {
 			return true
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mobilestorm/mobilestorm/assets"
 	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
+	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 // cameras are those whose home this appliance is.
@@ -30,6 +31,12 @@ type runningCamera struct {
 	*camera.Camera
 	topology *nimbus.TopologyView
 	record   cameraRecord
+}
+
+// status has what only the running camera knows.
+func (r runningCamera) status() (status api.Camera) {
+	r.Describe(&status)
+	return status
 }
 
 func (c *cameras) all() map[string]runningCamera {

@@ -36,7 +36,6 @@ const (
 )
 
 const (
-	storeKeySize = 32
 	// keyRounds is OWASP's figure for PBKDF2 with SHA-256. It is paid on the first start only.
 	keyRounds        = 600_000
 	zooKeeperTimeout = 15 * time.Second
@@ -108,7 +107,7 @@ func (a *Appliance) openStore(ctx context.Context) error {
 
 func (a *Appliance) openEmbedded() (store.Store, error) {
 	key, err := secretfile.Load(a.path(storeKeyFile), func() ([]byte, error) {
-		key := make([]byte, storeKeySize)
+		key := make([]byte, store.SecretSize)
 		_, err := rand.Read(key)
 		return key, err
 	})
@@ -127,7 +126,7 @@ func (a *Appliance) openEmbedded() (store.Store, error) {
 func (a *Appliance) openZooKeeper(ctx context.Context) (store.Store, error) {
 	key, err := os.ReadFile(a.path(zooKeeperKeyFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		key, err = pbkdf2.Key(sha256.New, a.token, []byte("mobilestorm zookeeper"), keyRounds, storeKeySize)
+		key, err = pbkdf2.Key(sha256.New, a.token, []byte("mobilestorm zookeeper"), keyRounds, store.SecretSize)
 	}
 	if err != nil {
 		return nil, err

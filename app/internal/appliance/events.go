@@ -8,28 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/pipeline/record"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/audience"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 const maxEventNameLength = 120
-
-// SetZones replaces a camera's zones.
-func (a *Appliance) SetZones(ctx context.Context, name string, zones []audience.Zone) (api.Camera, error) {
-	for i := range zones {
-		zones[i].Name = canonical(zones[i].Name)
-	}
-	if err := checkZones(zones); err != nil {
-		return api.Camera{}, invalid(err)
-	}
-	return a.amendCamera(ctx, name, func(submission *nimbus.Submission) error {
-		camera := recordOf(*submission)
-		camera.Zones = zones
-		return camera.attach(submission)
-	})
-}
 
 // Audience reports on a range, the demo camera's line included.
 func (a *Appliance) Audience(r api.Range) (audience.Report, error) {

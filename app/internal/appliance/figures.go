@@ -2,7 +2,6 @@ package appliance
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"github.com/mobilestorm/mobilestorm/pipeline/record/audience"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/audience/ledger"
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
-	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 const (
@@ -23,7 +21,6 @@ const (
 	saveFiguresEvery = 5 * time.Second
 	// maxUnsaved bounds, at some tens of megabytes, the series that wait for a disk that takes nothing.
 	maxUnsaved = 200_000
-	maxZones   = 16
 )
 
 // figures counts the audience of this appliance's cameras. Counting never waits for the ledger.
@@ -117,40 +114,4 @@ func (f *figures) save() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.unsaved = append(batch[max(len(batch)-maxUnsaved, 0):], f.unsaved...)
-}
-
-// describeZones adds the faces that are in them now. The camera is nil if it lives elsewhere.
-func (f *figures) describeZones(zones []audience.Zone, of *camera.Camera) (described []api.Zone) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, zone := range zones {
-		now := api.Zone{Zone: zone}
-		if counter := f.counters[of]; counter != nil {
-			if faces, known := counter.InView(zone.Name, time.Now()); known {
-				now.Faces = &faces
-			}
-		}
-		described = append(described, now)
-	}
-	return described
-}
-
-func checkZones(zones []audience.Zone) error {
-	if len(zones) > maxZones {
-		return fmt.Errorf("a camera may have at most %d zones", maxZones)
-	}
-	taken := map[string]bool{}
-	for _, zone := range zones {
-		if err := checkName("zone", zone.Name); err != nil {
-			return err
-		}
-		if err := zone.Validate(); err != nil {
-			return fmt.Errorf("the zone %q: %w", zone.Name, err)
-		}
-		if taken[zone.Name] {
-			return fmt.Errorf("two zones are named %q; give each its own name", zone.Name)
-		}
-		taken[zone.Name] = true
-	}
-	return nil
 }

@@ -2,10 +2,8 @@ package appliance
 
 import (
 	"context"
-	"crypto/subtle"
 	"io"
 	"net/netip"
-	"slices"
 	"sync"
 
 	"github.com/mobilestorm/mobilestorm/nimbus"
@@ -22,7 +20,8 @@ const (
 
 // Link answers a browser node's offer, and gives its data channel to the hub.
 func (a *Appliance) Link(ctx context.Context, request web.LinkRequest) (answer string, err error) {
-	if !knowsToken(a.view(), request.Token) {
+	// This keeps strangers from opening connections. The hub then checks the token against the node's key.
+	if !a.view().KnowsToken(request.Token) {
 		return "", api.Errorf(api.Unauthorized, "%v", nimbus.ErrWrongToken)
 	}
 	leave, err := a.lobby.enter(request.From)
@@ -45,15 +44,6 @@ func (a *Appliance) Link(ctx context.Context, request web.LinkRequest) (answer s
 		}
 	}()
 	return answer, nil
-}
-
-// knowsToken keeps strangers from opening connections. It lets through the tokens that members joined with,
-// as they outlast a renewal; the hub then checks the token against the node's key.
-func knowsToken(view *nimbus.View, token string) bool {
-	same := func(known string) bool { return subtle.ConstantTimeCompare([]byte(token), []byte(known)) == 1 }
-	return slices.ContainsFunc(view.Clusters, func(cluster *nimbus.ClusterView) bool {
-		return same(cluster.JoinToken) || slices.ContainsFunc(cluster.Nodes, func(n *nimbus.NodeView) bool { return same(n.Token) })
-	})
 }
 
 // awaitingVerdict notices the hub's first message, which is a welcome or a refusal.

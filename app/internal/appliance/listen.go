@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -34,7 +33,7 @@ func (a *Appliance) listen(ctx context.Context) (l listeners, err error) {
 	if o.Host != nil {
 		host = o.Host.String()
 	}
-	address := func(port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
+	address := func(port int) string { return hostPort(host, port) }
 	a.cameras.budget = camera.NewBudget(cmp.Or(o.ViewerBudget, defaultViewerBudget))
 	a.where = &whereabouts{bound: o.Host, public: o.PublicURL}
 

@@ -3,65 +3,11 @@ package appliance
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/mobilestorm/mobilestorm/nimbus"
-	"github.com/mobilestorm/mobilestorm/node/hub"
 	"github.com/mobilestorm/mobilestorm/pipeline/schedule"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
-
-// report tells Nimbus what this appliance's nodes can do, and what its topologies need.
-func (a *Appliance) report(connected map[string]hub.Node) {
-	readings := nimbus.Readings{Nodes: map[string]nimbus.Reading{}, Loads: map[string]nimbus.Load{}}
-	for id, n := range connected {
-		if !n.Working {
-			continue
-		}
-		reading := nimbus.Reading{Speed: rounded(a.home.Speed(id)), OnBattery: n.OnBattery()}
-		if reading.OnBattery {
-			reading.Charge = n.Charge()
-		}
-		readings.Nodes[id] = reading
-	}
-	for name, running := range a.cameras.all() {
-		var described api.Camera
-		running.Describe(&described)
-		demand := running.Demand()
-		readings.Loads[name] = nimbus.Load{
-			Rate: demand.Rate, Slowest: demand.Slowest, Codec: described.Codec, Heaviest: a.heaviestInputs(running.topology),
-		}
-	}
-	for _, job := range a.jobs.All() {
-		if record, progress := job.State(); record.State == api.JobRunning {
-			left := max(time.Until(record.Due()), time.Second)
-			readings.Loads[record.ID] = nimbus.Load{Rate: rounded(progress.Work / left.Seconds()), Codec: record.Codec}
-		}
-	}
-	for _, cluster := range a.view().Clusters {
-		for _, topology := range cluster.Shipped {
-			if topology.Placement.Home == a.id {
-				readings.Loads[topology.Name] = nimbus.Load{Rate: math.Round(a.workOf(topology)), Heaviest: a.heaviestInputs(topology)}
-			}
-		}
-	}
-	a.directory.Report(readings)
-}
-
-// heaviestInputs leaves out traffic that is too light to move a task for.
-func (a *Appliance) heaviestInputs(topology *nimbus.TopologyView) map[string]string {
-	const bytesPerSecond = 1 << 20
-	heaviest := map[string]string{}
-	for _, component := range topology.Topology.Components {
-		most := float64(bytesPerSecond)
-		for _, input := range component.Inputs {
-			if rate := a.rates.of(measure{edgeBytes, topology.Name, input.Source(), component.Name}); rate > most {
-				heaviest[component.Name], most = input.From, rate
-			}
-		}
-	}
-	return heaviest
-}
 
 // describeLoad sets this appliance's cameras against the nodes that are given work.
 func (a *Appliance) describeLoad(cluster *nimbus.ClusterView, nodes []api.Node) api.Load {

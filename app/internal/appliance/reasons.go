@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mobilestorm/mobilestorm/nimbus"
-	"github.com/mobilestorm/mobilestorm/node"
 	"github.com/mobilestorm/mobilestorm/node/hub"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -66,28 +65,4 @@ func whyUnused(cluster roster, n api.Node) string {
 		return "It is too slow for the cameras' deadlines, so it gets work only when the others are full."
 	}
 	return "It is ready, and waits for its turn."
-}
-
-// tellDuties gives each node's owner something to look at.
-func (a *Appliance) tellDuties(connected map[string]hub.Node) {
-	for _, stored := range a.view().Clusters {
-		cluster := newRoster(stored, connected)
-		var nodes []api.Node
-		var total float64
-		for _, member := range cluster.Nodes {
-			if _, here := connected[member.ID]; here {
-				nodes = append(nodes, a.describeNode(cluster, member))
-				total += nodes[len(nodes)-1].FPS
-			}
-		}
-		for _, n := range nodes {
-			duty := node.Duty{Frames: a.rates.frames(n.ID)}
-			if cluster.isWorking(n) {
-				duty.Share = n.FPS / max(total, 1)
-			} else {
-				duty.Idle = n.Reason
-			}
-			a.hub.Tell(n.ID, duty)
-		}
-	}
 }

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mobilestorm/mobilestorm/app/internal/phonetest"
 	"github.com/mobilestorm/mobilestorm/web/address"
 )
 
@@ -27,8 +26,6 @@ type whereabouts struct {
 	// lan is the machine's best address for guests.
 	lan         atomic.Pointer[net.IP]
 	certificate atomic.Pointer[tls.Certificate]
-	// tests show whether phones do reach it.
-	tests phonetest.Tests
 }
 
 // locate returns the best address for guests, and all the names that the certificate should have.
