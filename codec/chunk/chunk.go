@@ -2,11 +2,9 @@
 package chunk
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"iter"
 
 	"github.com/mobilestorm/mobilestorm/codec"
 )
@@ -45,7 +43,7 @@ func Configure(name string, key []byte) (Config, error) {
 // configureH264 makes an avcC record (ISO/IEC 14496-15, 5.3.3.1), since Safari takes no other form.
 func configureH264(key []byte) (Config, error) {
 	var sequences, pictures [][]byte
-	for nal := range nalUnits(key) {
+	for nal := range NALUnits(key) {
 		switch kind := nal[0] & typeMask; {
 		case len(nal) > 0xffff:
 		case kind == sequenceSet && len(nal) >= 4 && len(sequences) < maxSequences:
@@ -78,21 +76,10 @@ func Pack(name string, data []byte, first bool) []byte {
 		return data
 	}
 	packed := make([]byte, 0, len(data)+16)
-	for nal := range nalUnits(data) {
+	for nal := range NALUnits(data) {
 		if kind := nal[0] & typeMask; kind != delimiter && (!first || kind != sequenceSet && kind != pictureSet) {
 			packed = append(binary.BigEndian.AppendUint32(packed, uint32(len(nal))), nal...)
 		}
 	}
 	return packed
-}
-
-// nalUnits yields those of an Annex B unit. Unlike mediacommon's reader, it takes any number of slices.
-func nalUnits(data []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for nal := range bytes.SplitSeq(data, []byte{0, 0, 1}) {
-			if nal = bytes.TrimRight(nal, "\x00"); len(nal) > 0 && !yield(nal) {
-				return
-			}
-		}
-	}
 }

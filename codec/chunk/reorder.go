@@ -14,7 +14,7 @@ func StateReordering(name string, key []byte) (data []byte) {
 	if name != codec.H264 {
 		return key
 	}
-	for nal := range nalUnits(key) {
+	for nal := range NALUnits(key) {
 		if nal[0]&typeMask == sequenceSet {
 			nal = withRestriction(nal)
 		}

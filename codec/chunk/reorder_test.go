@@ -28,7 +28,7 @@ func TestAStreamWithBFramesIsMadeToSaySo(t *testing.T) {
 		var want, got h264.SPS
 		require.NoError(t, want.Unmarshal(set), name)
 		key := StateReordering(codec.H264, annexB(set, pps, slice))
-		nals := slices.Collect(nalUnits(key))
+		nals := slices.Collect(NALUnits(key))
 		require.Equal(t, [][]byte{pps, slice}, nals[1:], name)
 		require.NoError(t, got.Unmarshal(nals[0]), name)
 		if want.VUI == nil {
@@ -42,7 +42,7 @@ func TestAStreamWithBFramesIsMadeToSaySo(t *testing.T) {
 		require.Equal(t, key, StateReordering(codec.H264, key), "what a stream says is left alone")
 
 		set[1] = 66
-		require.Equal(t, [][]byte{set}, slices.Collect(nalUnits(StateReordering(codec.H264, annexB(set)))), "Baseline has no B-frames")
+		require.Equal(t, [][]byte{set}, slices.Collect(NALUnits(StateReordering(codec.H264, annexB(set)))), "Baseline has no B-frames")
 	}
 }
 
@@ -50,6 +50,6 @@ func FuzzStateReordering(f *testing.F) {
 	f.Add(annexB(mainProfileSet([2]uint32{0, 1}), slice))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		stated := StateReordering(codec.H264, data)
-		require.Len(t, slices.Collect(nalUnits(stated)), len(slices.Collect(nalUnits(data))))
+		require.Len(t, slices.Collect(NALUnits(stated)), len(slices.Collect(NALUnits(data))))
 	})
 }

@@ -71,7 +71,7 @@ func (s Software) exactSums(units ...codec.AccessUnit) (sums []uint32, err error
 func checksum(frame *codec.Frame) (sum uint32) {
 	for _, plane := range []codec.Plane{frame.Y, frame.U, frame.V} {
 		for y := range plane.Height {
-			sum = crc32.Update(sum, crc32.IEEETable, plane.Pix[y*plane.Stride:][:plane.Width])
+			sum = crc32.Update(sum, crc32.IEEETable, plane.Row(y))
 		}
 	}
 	return sum
