@@ -25,19 +25,25 @@ export const playByWebRtc: Path = async (url, sink, signal) => {
   const { video } = sink;
   const session = new Session(url, signal);
   const captions = new Captions();
-  // A caption that comes after its picture is of no use, so none may hold up the next.
+  let held: StampedFrame | undefined;
+  const show = (timestamp: number | undefined) =>
+    sink.show({ image: held ?? video, width: video.videoWidth, height: video.videoHeight }, captions.at(timestamp));
+  // A caption is of no use once its picture has gone, so none may hold up the next.
   const channel = session.peer.createDataChannel("captions", { ordered: false, maxPacketLifeTime: 500 });
   channel.addEventListener("message", ({ data }) => {
     const caption = JSON.parse(data) as Caption & { rtp: number };
     captions.add(caption.rtp, caption);
+    // A busy page may get the picture first, and its boxes would flicker.
+    if (held?.metadata().rtpTimestamp === caption.rtp) show(caption.rtp);
   });
   const receive = (kind: string) => session.peer.addTransceiver(kind, { direction: "recvonly" }).receiver;
   const receiver = receive("video");
   video.srcObject = new MediaStream([receiver.track]);
+  // Left to autoplay, Chromium keeps an element paused until it has seen it in view, and gives no pixels while it is.
+  video.play().catch(() => {}); // Autoplay remains, where this is refused.
   sink.speaker.playTrack(receive("audio").track);
 
   let nextFrame = 0;
-  let held: StampedFrame | undefined;
   const awaitFrame = () => {
     nextFrame = video.requestVideoFrameCallback((_, { rtpTimestamp }) => {
       awaitFrame();
@@ -45,8 +51,7 @@ export const playByWebRtc: Path = async (url, sink, signal) => {
       held?.close();
       held = hold(video);
       // Where a frame does not say its timestamp, the receiver's latest is the nearest that there is.
-      const timestamp = held?.metadata().rtpTimestamp ?? rtpTimestamp ?? receiver.getSynchronizationSources()[0]?.rtpTimestamp;
-      sink.show({ image: held ?? video, width: video.videoWidth, height: video.videoHeight }, captions.at(timestamp));
+      show(held?.metadata().rtpTimestamp ?? rtpTimestamp ?? receiver.getSynchronizationSources()[0]?.rtpTimestamp);
     });
   };
   awaitFrame();
@@ -72,5 +77,6 @@ export const playByWebRtc: Path = async (url, sink, signal) => {
     video.cancelVideoFrameCallback(nextFrame);
     video.srcObject = null;
     held?.close();
+    held = undefined;
   }
 };
