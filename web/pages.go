@@ -36,16 +36,30 @@ func (s *Server) routePages(r chi.Router) {
 }
 
 func (s *Server) page(name string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		page, err := fs.ReadFile(s.config.UI, name)
-		if err != nil {
-			writeError(w, api.Errorf(api.Unavailable, `this program was built without its pages; build it with "make build"`))
-			return
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_, _ = w.Write(page) // A client that has gone cannot be told.
-	}
+	return func(w http.ResponseWriter, _ *http.Request) { s.writePage(w, http.StatusOK, name) }
 }
+
+func (s *Server) writePage(w http.ResponseWriter, status int, name string) {
+	page, err := fs.ReadFile(s.config.UI, name)
+	if err != nil {
+		writeError(w, api.Errorf(api.Unavailable, `this program was built without its pages; build it with "make build"`))
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = w.Write(page) // A client that has gone cannot be told.
+}
+
+// noRoute answers a mistyped link with a page, and a program with the API's error.
+func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
+	if wantsPage(r) && !strings.HasPrefix(r.URL.Path, "/api/") {
+		s.writePage(w, http.StatusNotFound, "missing.html")
+		return
+	}
+	notFound(w, r)
+}
+
+func wantsPage(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
 
 func (s *Server) staticFile(w http.ResponseWriter, r *http.Request) {
 	name := "static/" + param(r, "file")
@@ -72,7 +86,7 @@ func (s *Server) leadToHTTPS(w http.ResponseWriter, r *http.Request) {
 	if test, ok := strings.CutPrefix(r.URL.Path, PhoneTestPath); ok {
 		s.config.Appliance.PhoneArrived(test, peerAddress(r))
 	}
-	if r.URL.Path != "/" && !strings.Contains(r.Header.Get("Accept"), "text/html") {
+	if r.URL.Path != "/" && !wantsPage(r) {
 		w.WriteHeader(http.StatusForbidden) // A script must not mistake this page for what it asked for.
 	}
 	origin := s.config.SecureURL()

@@ -40,7 +40,7 @@ func New(config Config) *Server {
 	s := &Server{config: config, router: chi.NewRouter(), sessions: sessions{token: config.Token}}
 	r := s.router
 	r.Use(routeByEscapedPath, middleware.GetHead)
-	r.NotFound(notFound)
+	r.NotFound(s.noRoute)
 	r.MethodNotAllowed(s.methodNotAllowed)
 
 	r.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) {
