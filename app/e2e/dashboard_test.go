@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -66,8 +68,35 @@ func TestAnOrganiserUsesTheDashboard(t *testing.T) {
 
 	dashboard.press("Sign out")
 	dashboard.waitForPageWith("Or enter the operator token")
-	perform(dashboard, chromedp.Navigate(a.url))
+	perform(dashboard, chromedp.Navigate(a.url+"/nowhere"))
+	dashboard.waitForPageWith("No such page")
+	dashboard.visit("Organisers")
 	dashboard.waitForPageWith("Or enter the operator token")
+}
+
+// firstPaints notes, for each canvas, whether the first picture that is drawn on it has any light in it.
+const firstPaints = `
+	window.lit = new Map();
+	const draw = CanvasRenderingContext2D.prototype.drawImage;
+	CanvasRenderingContext2D.prototype.drawImage = function (...args) {
+		draw.apply(this, args);
+		const { width, height } = this.canvas;
+		if (!lit.has(this)) lit.set(this, this.getImageData(0, 0, width, height).data.some((value, i) => i % 4 < 3 && value > 0));
+	};`
+
+func TestACameraStartsWithItsPictureInViewOrNot(t *testing.T) {
+	t.Parallel()
+	a := startAppliance(t, "--executors", "0")
+	for _, name := range []string{"in view", "below"} {
+		a.addCamera(api.CameraConfig{Name: name, URL: hall.MP4(t)})
+	}
+	dashboard := a.openDashboard(startBrowser(t))
+	_, err := chromedp.Call(dashboard.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: firstPaints})
+	require.NoError(t, err)
+	perform(dashboard, chromedp.Navigate(a.url))
+	dashboard.waitUntil("lit.size === 2")
+	require.True(t, evaluate[bool](dashboard, `document.querySelectorAll("video")[1].getBoundingClientRect().top > innerHeight`))
+	require.Equal(t, []bool{true, true}, evaluate[[]bool](dashboard, "[...lit.values()]"))
 }
 
 func TestAnOrganiserRunsTheCluster(t *testing.T) {
@@ -93,7 +122,7 @@ func TestAnOrganiserRunsTheCluster(t *testing.T) {
 	results.more(2 * hall.FPS)
 	require.NotContains(t, nodesOf(results.all()), "guest")
 
-	dashboard.useOn("guest", "Approve")
+	dashboard.use("Approve guest")
 	dashboard.waitForCard("guest", "Busy")
 	dashboard.useOn("appliance", "Pause")
 	dashboard.waitForCard("appliance", "Paused")
@@ -133,4 +162,31 @@ func TestAnOrganiserRunsTheCluster(t *testing.T) {
 	dashboard.use("Delete cluster")
 	dashboard.confirm()
 	dashboard.waitForCard("appliance", "Busy")
+}
+
+// BenchmarkDashboardLoad opens the dashboard on the demo camera, with nothing cached.
+func BenchmarkDashboardLoad(b *testing.B) {
+	a := startAppliance(b, "--demo")
+	dashboard := a.openDashboard(startBrowser(b))
+	dashboard.waitForState("playing")
+	_, err := chromedp.Call(dashboard.ctx, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true})
+	require.NoError(b, err)
+	_, err = chromedp.Call(dashboard.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: `new MutationObserver(() => document.querySelector("article") && (window.firstCard ??= performance.now()))
+			.observe(document, { subtree: true, childList: true })`,
+	})
+	require.NoError(b, err)
+
+	var bytes, card, picture float64
+	for b.Loop() {
+		perform(dashboard, chromedp.Navigate("about:blank"))
+		perform(dashboard, chromedp.Navigate(a.url))
+		picture += float64(dashboard.timeToPicture().Milliseconds())
+		card += evaluate[float64](dashboard, "firstCard")
+		bytes += evaluate[float64](dashboard, `performance.getEntries().reduce((sum, { transferSize = 0 }) => sum + transferSize, 0)`)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(bytes/1000/float64(b.N), "kB")
+	b.ReportMetric(card/float64(b.N), "ms-to-cards")
+	b.ReportMetric(picture/float64(b.N), "ms-to-picture")
 }

@@ -3,7 +3,7 @@ import { Banner, Brand, IconButton } from "../shared/controls.tsx";
 import { request } from "../shared/request.ts";
 import { useAction } from "../shared/useAction.ts";
 import { alertsLink, type Alert } from "./alerts/alerts.ts";
-import { AlertBanners, AlertsPage } from "./alerts/AlertsPage.tsx";
+import { AlertBanner, AlertsPage } from "./alerts/AlertsPage.tsx";
 import { AudiencePage } from "./audience/AudiencePage.tsx";
 import { audienceLink } from "./audience/report.ts";
 import { CamerasPage } from "./cameras/CamerasPage.tsx";
@@ -42,7 +42,10 @@ function sectionOf(fragment: string): keyof typeof sections {
 function useFragment(): string {
   const [fragment, setFragment] = useState(location.hash);
   useEffect(() => {
-    const follow = () => setFragment(location.hash);
+    const follow = () => {
+      setFragment(location.hash);
+      scrollTo(0, 0);
+    };
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
@@ -65,7 +68,7 @@ export function App() {
   const uploads = useUploads();
   const section = sectionOf(fragment);
   const error = status.error ?? cameras.error ?? clusters.error;
-  const waiting = awaitingApproval(clusters.data ?? []);
+  const waiting = awaitingApproval(clusters.data ?? []).length;
 
   useEffect(() => {
     document.title = `${section} · Mobile Storm`;
@@ -98,7 +101,7 @@ export function App() {
         {status.data && cameras.data && clusters.data && (
           <div class={error ? "stack outdated" : "stack"}>
             <OverloadBanners clusters={clusters.data} />
-            {section !== "Alerts" && <AlertBanners active={active} />}
+            {section !== "Alerts" && <AlertBanner active={active} />}
             {section === "Alerts" ? (
               <AlertsPage alerts={alerts} />
             ) : section === "Jobs" ? (

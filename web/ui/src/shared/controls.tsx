@@ -17,12 +17,16 @@ export function Badge({ word, tone }: Verdict) {
 
 /** Shows a message if there is one. */
 export function Banner({ tone = "bad", message }: { tone?: Tone; message: string | undefined }) {
-  if (!message) return null;
+  return message ? <Callout tone={tone}>{sentence(message)}</Callout> : null;
+}
+
+/** A banner with more in it than a sentence. */
+export function Callout({ tone, children }: { tone: Tone; children: ComponentChildren }) {
   return (
-    <p class={`banner ${tone}`} role="alert">
+    <div class={`banner ${tone}`} role="alert">
       <Icon name={tone === "good" ? "check" : "alert"} />
-      {sentence(message)}
-    </p>
+      {children}
+    </div>
   );
 }
 

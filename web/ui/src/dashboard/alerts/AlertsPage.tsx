@@ -1,26 +1,28 @@
 import { useState } from "preact/hooks";
-import { Badge, Banner, Field } from "../../shared/controls.tsx";
+import { Badge, Callout, Field } from "../../shared/controls.tsx";
 import { Icon } from "../../shared/Icon.tsx";
 import { route } from "../../shared/request.ts";
 import { clock, count, sentence } from "../../shared/text.ts";
 import { useAction } from "../../shared/useAction.ts";
 import { ConfirmButton, FormDialog } from "../Dialog.tsx";
 import { change, useLive } from "../live.ts";
-import { kindNames, type Alert, type Webhook } from "./alerts.ts";
+import { alertsLink, kindNames, type Alert, type Webhook } from "./alerts.ts";
 
-const mostBanners = 3;
+const mostLines = 3;
 
 /** Overload and disks have banners of their own, which do not wait for an alert. */
-export function AlertBanners({ active }: { active: Alert[] }) {
+export function AlertBanner({ active }: { active: Alert[] }) {
   const messages = active.filter(({ kind }) => kind === "zone_over_limit" || kind === "camera_down").map(({ message }) => message);
-  const more = messages.length - mostBanners;
+  if (messages.length === 0) return null;
   return (
-    <>
-      {messages.slice(0, mostBanners).map((message, i) => (
-        <Banner key={i} message={message} />
-      ))}
-      {more > 0 && <Banner message={`The Alerts page has ${more} more.`} />}
-    </>
+    <Callout tone="bad">
+      <div class="alert-lines">
+        {messages.slice(0, mostLines).map((message, i) => (
+          <p key={i}>{sentence(message)}</p>
+        ))}
+        {active.length > 1 && <a href={alertsLink}>All {active.length} alerts</a>}
+      </div>
+    </Callout>
   );
 }
 

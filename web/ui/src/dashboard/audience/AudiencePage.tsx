@@ -76,6 +76,7 @@ function CameraFigures({ camera, report }: { camera: Camera; report: Report }) {
       summary: null,
       steps: report.total.steps.map(() => null),
     };
+  const lines = ["", ...camera.zones.map(({ name }) => name)].map(lineOf);
   function now(line: Line) {
     const zone = camera.zones.find(({ name }) => name === line.zone);
     const faces = zone ? zone.faces : camera.fps > 0 ? camera.faces : null;
@@ -90,7 +91,7 @@ function CameraFigures({ camera, report }: { camera: Camera; report: Report }) {
           <Icon name="expand" /> Zones
         </button>
       </header>
-      <LinesTable report={report} lines={["", ...camera.zones.map(({ name }) => name)].map(lineOf)} note={now} />
+      <LinesTable report={report} lines={lines} wholePicture="Whole picture" note={now} />
       {drawing && <ZonesDialog camera={camera} onClose={() => setDrawing(false)} />}
     </article>
   );

@@ -7,17 +7,19 @@ export const inView: Series = { label: "Average", ink: "main", filled: true, val
 interface Props {
   report: Report;
   lines: Line[];
+  /** Replaces a camera's name, where a heading already gives it. */
+  wholePicture?: string;
   /** Words to go under a line's name. */
   note?: (line: Line) => string | undefined;
 }
 
 /** A row of figures for each camera and zone. */
-export function LinesTable({ report, lines, note }: Props) {
+export function LinesTable({ report, lines, wholePicture, note }: Props) {
   return (
     <table class="lines">
       <thead>
         <tr>
-          <th scope="col">Camera and zone</th>
+          <th scope="col">{wholePicture ? "Zone" : "Camera and zone"}</th>
           <th scope="col">Faces in view</th>
           {measures.map(({ label, hint }) => (
             <th key={label} scope="col" title={hint}>
@@ -31,7 +33,7 @@ export function LinesTable({ report, lines, note }: Props) {
         {lines.map((line) => (
           <tr key={`${line.camera}/${line.zone}/${line.demo}`} class={line.zone ? "zone-line" : undefined}>
             <th scope="row">
-              {line.zone || line.camera}
+              {line.zone || wholePicture || line.camera}
               <span class="muted small">{note?.(line)}</span>
             </th>
             <td>

@@ -21,10 +21,12 @@ import { cameraVerdict } from "./verdict.ts";
 interface Props {
   camera: Camera;
   clusterName?: string | undefined;
+  /** The only camera has room to show everything. */
+  alone: boolean;
   onShare: (audience: Audience) => void;
 }
 
-export function CameraCard({ camera, clusterName, onShare }: Props) {
+export function CameraCard({ camera, clusterName, alone, onShare }: Props) {
   const pausing = useAction();
   const [dialog, setDialog] = useState<"privacy" | "settings">();
   const path = route`cameras/${camera.name}`;
@@ -65,17 +67,19 @@ export function CameraCard({ camera, clusterName, onShare }: Props) {
             <Banner tone="warn" message={camera.error} />
             {camera.privacy && !camera.trusted.enough && <Banner tone="warn" message={camera.trusted.summary} />}
             <Figures camera={camera} />
-            <SmallestFace camera={camera} onChange={() => setDialog("settings")} />
-            <TopologyDiagram topology={camera.topology} />
           </>
         )}
-        <SignalFacts camera={camera} />
-        {camera.url && (
-          <p class="muted small">
-            {camera.source === "file" ? "Loops " : "Pulls "}
-            <code title={camera.url}>{camera.source === "file" ? camera.url.split("/").at(-1) : camera.url}</code>
-          </p>
-        )}
+        <div class="stack tight camera-facts">
+          {camera.state === "live" && <SmallestFace camera={camera} onChange={() => setDialog("settings")} />}
+          <SignalFacts camera={camera} />
+          {camera.url && (
+            <p class="muted small">
+              {camera.source === "file" ? "Loops " : "Pulls "}
+              <code title={camera.url}>{camera.source === "file" ? camera.url.split("/").at(-1) : camera.url}</code>
+            </p>
+          )}
+        </div>
+        {camera.state === "live" && <TopologyDiagram topology={camera.topology} open={alone} />}
       </div>
       {dialog === "privacy" && <PrivacyDialog camera={camera} onClose={() => setDialog(undefined)} />}
       {dialog === "settings" && <SettingsDialog camera={camera} onClose={() => setDialog(undefined)} />}

@@ -50,6 +50,7 @@ export function CamerasPage({ status, cameras, clusters }: { status: Status; cam
                 key={camera.name}
                 camera={camera}
                 clusterName={clusters.length > 1 ? clusters.find(({ id }) => id === camera.cluster)?.name : undefined}
+                alone={cameras.length === 1}
                 onShare={(audience) => setSharing({ name: camera.name, audience })}
               />
             ))}

@@ -8,7 +8,8 @@ export function SmallestFace({ camera, onChange }: { camera: Camera; onChange: (
     <p class="row muted small smallest-face">
       <span>
         Finds faces from <b>{Math.round(share * Math.min(width, height))} px</b> ({Number((share * 100).toFixed(1))}%,{" "}
-        {camera.min_face ? "as set" : "automatic"}), at {cost === 1 ? "the usual cost" : <b>{cost}× the usual cost</b>} a scan.
+        {camera.min_face ? "as set" : "automatic"})
+        {cost !== 1 && <b> · each scan takes {cost}× the usual work</b>}
       </span>
       <button type="button" class="button quiet" aria-label="Change the smallest face" onClick={onChange}>
         Change

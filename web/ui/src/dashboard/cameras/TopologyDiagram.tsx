@@ -6,13 +6,13 @@ const laneHeight = 36;
 const captionHeight = 42;
 
 /** Positions are percentages, so that the drawing stretches and its text does not. */
-export function TopologyDiagram({ topology }: { topology: Topology }) {
+export function TopologyDiagram({ topology, open }: { topology: Topology; open: boolean }) {
   if (topology.components.length === 0) return null;
   const { components, edges, lanes } = layOut(topology);
   const baseline = (lanes + 1) * laneHeight;
   return (
-    <figure class="topology">
-      <figcaption>Topology, in tuples per second</figcaption>
+    <details class="topology" open={open}>
+      <summary class="small">Topology, in tuples per second</summary>
       <svg height={baseline + captionHeight}>
         {edges.map(({ from, to, grouping, rate: perSecond, x1, x2, lane }) => {
           const y = baseline - lane * laneHeight;
@@ -43,6 +43,6 @@ export function TopologyDiagram({ topology }: { topology: Topology }) {
           </svg>
         ))}
       </svg>
-    </figure>
+    </details>
   );
 }

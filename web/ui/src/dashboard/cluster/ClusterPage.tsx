@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Banner, Field } from "../../shared/controls.tsx";
+import { Field } from "../../shared/controls.tsx";
 import { Icon } from "../../shared/Icon.tsx";
 import { route } from "../../shared/request.ts";
 import { count, rate } from "../../shared/text.ts";
@@ -8,13 +8,13 @@ import { clusterLink } from "../links.ts";
 import { change, useLive } from "../live.ts";
 import type { Activity, Cluster, Status } from "../types.ts";
 import { Appliances } from "./Appliances.tsx";
+import { Approvals } from "./Approvals.tsx";
 import { GopLanes } from "./GopLanes.tsx";
 import { Invitation } from "./Invitation.tsx";
 import { LoadGauge } from "./Load.tsx";
 import { Log } from "./Log.tsx";
-import { NodeCard } from "./NodeCard.tsx";
+import { Nodes } from "./Nodes.tsx";
 import { SizeControl } from "./SizeControl.tsx";
-import { awaitingApproval } from "./summaries.ts";
 import { Throughput } from "./Throughput.tsx";
 
 const noActivity: Activity = { samples: [], gops: [], events: [] };
@@ -55,12 +55,11 @@ export function ClusterPage(props: { status: Status; clusters: Cluster[]; cluste
 function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
   const { data: activity = noActivity } = useLive<Activity>(route`clusters/${cluster.id}/activity`);
   const busy = cluster.nodes.filter(({ state }) => state === "busy").length;
-  const waiting = awaitingApproval([cluster]);
   return (
     <>
-      {waiting > 0 && <Banner tone="warn" message={`Waiting below for your approval: ${count(waiting, "node")}.`} />}
+      <Approvals cluster={cluster} />
       <div class="columns">
-        <section class="card stack padded" aria-label="Throughput">
+        <section class="card padded throughput" aria-label="Throughput">
           <header class="row">
             <p class="headline">
               <b>{rate(cluster.fps)}</b> fps on {count(busy, "node")}
@@ -72,16 +71,7 @@ function Details({ cluster, status }: { cluster: Cluster; status: Status }) {
         </section>
         <Invitation cluster={cluster} />
       </div>
-      <section class="nodes" aria-label="Nodes">
-        {cluster.nodes.map((node) => (
-          <NodeCard key={node.id} cluster={cluster.id} node={node} />
-        ))}
-        {cluster.nodes.length === 0 && (
-          <p class="card padded muted">
-            This cluster has no nodes, so no faces are found. Scan the code above with a phone to add one.
-          </p>
-        )}
-      </section>
+      <Nodes cluster={cluster} />
       <GopLanes gops={activity.gops} nodes={cluster.nodes} />
       <div class="columns">
         <Log events={activity.events} />

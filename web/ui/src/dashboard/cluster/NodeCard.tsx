@@ -6,7 +6,7 @@ import { useHistory } from "../live.ts";
 import { Readings } from "../Readings.tsx";
 import type { Node } from "../types.ts";
 import { NodeControls } from "./NodeControls.tsx";
-import { tasksByCamera } from "./summaries.ts";
+import { groupTasks } from "./summaries.ts";
 
 function nodeVerdict({ state, suspect, approved }: Node): Verdict {
   if (state === "lost") return { word: "Lost", tone: "bad" };
@@ -22,8 +22,6 @@ function kindOf({ appliance, kind }: Node): string {
 }
 
 export function NodeCard({ cluster, node }: { cluster: string; node: Node }) {
-  const lost = node.state === "lost";
-  const reason = node.reason || (lost && "It comes back by itself once it is running and can reach the appliance.");
   return (
     <article class="card padded node" aria-label={node.name}>
       <header class="stack tight">
@@ -36,8 +34,8 @@ export function NodeCard({ cluster, node }: { cluster: string; node: Node }) {
           {kindOf(node)} · {count(node.executors, "executor")}
         </p>
       </header>
-      {reason && <p class="small">{sentence(reason)}</p>}
-      {!lost && <Health node={node} />}
+      {node.reason && <p class="small">{sentence(node.reason)}</p>}
+      {node.state !== "lost" && <Health node={node} />}
       <NodeControls cluster={cluster} node={node} />
     </article>
   );
@@ -68,9 +66,14 @@ function Health({ node }: { node: Node }) {
       <Readings readings={readings} />
       {node.tasks.length > 0 && (
         <ul class="tasks small" aria-label="Tasks">
-          {tasksByCamera(node.tasks).map(({ camera, components }) => (
-            <li key={camera}>
-              <bdi>{camera}</bdi> <span class="muted">{components}</span>
+          {groupTasks(node.tasks).map(({ components, cameras }) => (
+            <li key={components}>
+              <span class="muted">{components}</span>
+              <p>
+                {cameras.map((camera) => (
+                  <bdi key={camera}>{camera}</bdi>
+                ))}
+              </p>
             </li>
           ))}
         </ul>

@@ -4,8 +4,6 @@ import { count, rate } from "../../shared/text.ts";
 import type { Sample } from "../types.ts";
 import { fpsBySize } from "./summaries.ts";
 
-const height = 210;
-
 /** Frame rate and size over time, and then the one against the other. */
 export function Throughput({ samples }: { samples: Sample[] }) {
   const sizes = fpsBySize(samples);
@@ -33,6 +31,8 @@ export function Throughput({ samples }: { samples: Sample[] }) {
   );
 }
 
+const sizeOf = ({ clientWidth: width, clientHeight: height }: Element) => ({ width, height });
+
 function TimeChart({ samples }: { samples: Sample[] }) {
   const container = useRef<HTMLDivElement>(null);
   const chartRef = useRef<uPlot>(null);
@@ -40,8 +40,8 @@ function TimeChart({ samples }: { samples: Sample[] }) {
   useEffect(() => {
     const element = container.current;
     if (!element) return undefined;
-    const plot = new uPlot(chartOptions(element.clientWidth), [], element);
-    const observer = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height }));
+    const plot = new uPlot(chartOptions(sizeOf(element)), [], element);
+    const observer = new ResizeObserver(() => plot.setSize(sizeOf(element)));
     observer.observe(element);
     chartRef.current = plot;
     return () => {
@@ -76,7 +76,7 @@ function themed(variable: string) {
   return () => getComputedStyle(document.documentElement).getPropertyValue(variable);
 }
 
-function chartOptions(width: number): uPlot.Options {
+function chartOptions(size: { width: number; height: number }): uPlot.Options {
   const axis: uPlot.Axis = {
     font: "12px Inter, sans-serif",
     stroke: themed("--muted"),
@@ -86,8 +86,7 @@ function chartOptions(width: number): uPlot.Options {
   };
   const line: uPlot.Series = { width: 2, points: { show: false } };
   return {
-    width,
-    height,
+    ...size,
     legend: { show: false },
     cursor: { show: false },
     scales: {

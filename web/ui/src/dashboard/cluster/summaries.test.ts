@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fpsBySize, lanesOf, tasksByCamera } from "./summaries.ts";
+import { fpsBySize, groupTasks, lanesOf } from "./summaries.ts";
 
 const run = (size: number, input_fps: number, rates: number[]) =>
   rates.map((fps) => ({ time: "", size, input_fps, fps }));
@@ -20,16 +20,17 @@ test("each size gets the mean of its settled seconds with video", () => {
   ]);
 });
 
-test("tasks are counted by camera, whatever it is called", () => {
+test("tasks are counted by camera, whatever it is called, and cameras with the same share a line", () => {
   const tasks = [
     { camera: "__proto__", component: "Decoder" },
     { camera: "door", component: "Decoder" },
+    { camera: "bar", component: "Decoder" },
     { camera: "__proto__", component: "FaceDetector" },
     { camera: "__proto__", component: "Decoder" },
   ];
-  assert.deepEqual(tasksByCamera(tasks), [
-    { camera: "__proto__", components: "Decoder ×2, FaceDetector" },
-    { camera: "door", components: "Decoder" },
+  assert.deepEqual(groupTasks(tasks), [
+    { cameras: ["__proto__"], components: "Decoder ×2, FaceDetector" },
+    { cameras: ["door", "bar"], components: "Decoder" },
   ]);
 });
 

@@ -19,22 +19,24 @@ export function fpsBySize(samples: Sample[]): { size: number; fps: number }[] {
     .toSorted((a, b) => a.size - b.size);
 }
 
-/** A node's tasks, a line for each camera: "Decoder ×2, FaceDetector ×2". */
-export function tasksByCamera(tasks: Task[]): { camera: string; components: string }[] {
+/** A node's tasks, as in "Decoder ×2, FaceDetector ×2", with the cameras that have just those. */
+export function groupTasks(tasks: Task[]): { components: string; cameras: string[] }[] {
   const cameras = new Map<string, Map<string, number>>();
   for (const { camera, component } of tasks) {
     const counts = cameras.get(camera) ?? new Map<string, number>();
     cameras.set(camera, counts.set(component, (counts.get(component) ?? 0) + 1));
   }
-  return [...cameras].map(([camera, counts]) => ({
-    camera,
-    components: [...counts].map(([name, times]) => (times > 1 ? `${name} ×${times}` : name)).join(", "),
-  }));
+  const groups = new Map<string, string[]>();
+  for (const [camera, counts] of cameras) {
+    const components = [...counts].map(([name, times]) => (times > 1 ? `${name} ×${times}` : name)).join(", ");
+    groups.set(components, [...(groups.get(components) ?? []), camera]);
+  }
+  return [...groups].map(([components, names]) => ({ components, cameras: names }));
 }
 
-/** How many nodes are there and wait for the operator. */
-export function awaitingApproval(clusters: Cluster[]): number {
-  return clusters.flatMap(({ nodes }) => nodes).filter(({ approved, state }) => !approved && state !== "lost").length;
+/** The nodes that are there and wait for the operator. */
+export function awaitingApproval(clusters: Cluster[]): Node[] {
+  return clusters.flatMap(({ nodes }) => nodes).filter(({ approved, state }) => !approved && state !== "lost");
 }
 
 /** The id and name of each node that is busy or had one of the GOPs. Skipped GOPs have the lane with neither. */

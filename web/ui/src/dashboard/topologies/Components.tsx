@@ -17,7 +17,8 @@ export function Components({ components }: { components: Component[] }) {
   return (
     <section class="card stack padded">
       <h2>Components</h2>
-      <div class="components small">
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- A narrow table scrolls, by keyboard too. */}
+      <div class="components small" tabIndex={0}>
         <table>
           <thead>
             <tr>
