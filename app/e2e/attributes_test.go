@@ -50,15 +50,6 @@ func blinksIn(readings []reading) (frames []int) {
 	return frames
 }
 
-// convert runs FFmpeg on a file, and returns the new one.
-func convert(t *testing.T, inputFlags, input, outputFlags, name string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	args := slices.Concat(strings.Fields("-v error "+inputFlags), []string{"-i", input}, strings.Fields(outputFlags), []string{path})
-	require.Zero(t, start(t, nil, "ffmpeg", args...).wait())
-	return path
-}
-
 // atEachSize runs a test on a face near the smallest that is read, and on a large one.
 func atEachSize(t *testing.T, test func(t *testing.T, height float64)) {
 	for _, height := range []float64{56, 112} {

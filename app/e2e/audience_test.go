@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -17,16 +15,6 @@ import (
 	"github.com/mobilestorm/mobilestorm/pipeline/video"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
-
-// filtered renders a clip through an FFmpeg filter graph.
-func filtered(t *testing.T, clip scene.Clip, graph string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "filtered.mp4")
-	output, err := exec.CommandContext(t.Context(), "ffmpeg", "-v", "error", "-i", clip.Y4M(t), "-filter_complex", graph,
-		"-c:v", "libx264", "-preset", "superfast", "-crf", "20", "-g", "15", "-profile:v", "baseline", path).CombinedOutput()
-	require.NoError(t, err, string(output))
-	return path
-}
 
 func TestKnownVisitsAreCountedExactly(t *testing.T) {
 	t.Parallel()

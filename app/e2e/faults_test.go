@@ -8,26 +8,26 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mobilestorm/mobilestorm/internal/relaytest"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 // fault is something that befalls a busy node. It returns what ends it, if anything does.
-type fault func(tb testing.TB, victim *process, network *relay) (end func())
+type fault func(tb testing.TB, victim *process, network *relaytest.Relay) (end func())
 
 var faults = map[string]fault{
-	"killed": func(_ testing.TB, victim *process, _ *relay) func() {
+	"killed": func(_ testing.TB, victim *process, _ *relaytest.Relay) func() {
 		victim.kill()
 		return nil
 	},
-	"frozen": func(_ testing.TB, victim *process, _ *relay) func() {
+	"frozen": func(_ testing.TB, victim *process, _ *relaytest.Relay) func() {
 		victim.signalGroup(syscall.SIGSTOP)
 		return func() { victim.signalGroup(syscall.SIGCONT) }
 	},
-	"cut off": func(_ testing.TB, _ *process, network *relay) func() {
-		network.cut.Lock()
-		return network.cut.Unlock
+	"cut off": func(_ testing.TB, _ *process, network *relaytest.Relay) func() {
+		return network.Hold()
 	},
-	"worker crashes": func(tb testing.TB, victim *process, _ *relay) func() {
+	"worker crashes": func(tb testing.TB, victim *process, _ *relaytest.Relay) func() {
 		require.NoError(tb, victim.worker().SendSignal(syscall.SIGKILL))
 		return func() {}
 	},
@@ -37,7 +37,7 @@ var faults = map[string]fault{
 type twoNodes struct {
 	*appliance
 	victim  *process
-	network *relay
+	network *relaytest.Relay
 	results *follower
 }
 
@@ -193,7 +193,7 @@ func TestNoRawFrameCrossesALinkInAResize(t *testing.T) {
 
 	first := results.all()[0]
 	rawFrame := int64(first.Width * first.Height * 3 / 2)
-	require.Less(t, (one.bytes.Load()+two.bytes.Load())/int64(len(results.all())), rawFrame/20)
+	require.Less(t, (one.Bytes()+two.Bytes())/int64(len(results.all())), rawFrame/20)
 	for _, component := range a.camera("hall").Topology.Components {
 		require.Zero(t, component.Failures, "%s: a frame that was sent to a link would have failed", component.Name)
 	}

@@ -15,13 +15,6 @@ import (
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
-// looped writes a clip several times over, without encoding it again.
-func looped(tb testing.TB, clip scene.Clip, extraLaps string) string {
-	file := filepath.Join(tb.TempDir(), "talk.mkv")
-	require.Zero(tb, start(tb, nil, "ffmpeg", "-v", "error", "-stream_loop", extraLaps, "-i", clip.MP4(tb), "-c", "copy", file).wait())
-	return file
-}
-
 func (a *appliance) submitJob(request api.NewJob, file string) api.Job {
 	a.tb.Helper()
 	recording, err := os.ReadFile(file)
@@ -47,9 +40,22 @@ func (a *appliance) waitForJob(id, what string, condition func(api.Job) bool) (j
 	return job
 }
 
+func (a *appliance) waitForJobToEnd(id string) api.Job {
+	a.tb.Helper()
+	return a.waitForJob(id, "the job to end", func(job api.Job) bool { return job.State != api.JobRunning })
+}
+
+// finishJob has the default cluster analyse a file.
+func (a *appliance) finishJob(file string) api.Job {
+	a.tb.Helper()
+	job := a.waitForJobToEnd(a.submitJob(api.NewJob{}, file).ID)
+	require.Empty(a.tb, job.Error, file)
+	return job
+}
+
 func (a *appliance) jobResults(id string) string {
 	a.tb.Helper()
-	job := a.waitForJob(id, "the job to end", func(job api.Job) bool { return job.State != api.JobRunning })
+	job := a.waitForJobToEnd(id)
 	require.Equal(a.tb, api.JobDone, job.State, job.Error)
 	lines, err := a.JobResults(a.tb.Context(), id, 0)
 	require.NoError(a.tb, err)

@@ -1,18 +1,14 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/mobilestorm/mobilestorm/assets/scene"
-	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 type phoneAnswer struct {
@@ -34,28 +30,12 @@ func parseAnswers(t *testing.T, lines io.Reader) (answers []phoneAnswer) {
 	return answers
 }
 
-// finishJob has the default cluster analyse a file.
-func (a *appliance) finishJob(tb testing.TB, file string) api.Job {
-	tb.Helper()
-	recording, err := os.ReadFile(file)
-	require.NoError(tb, err)
-	job, err := a.SubmitJob(tb.Context(), api.DefaultCluster, api.NewJob{}, bytes.NewReader(recording), int64(len(recording)))
-	require.NoError(tb, err)
-	waitFor(tb, "the job to end", func() bool {
-		job, err = a.Job(tb.Context(), job.ID)
-		require.NoError(tb, err)
-		return job.State != api.JobRunning
-	})
-	require.Empty(tb, job.Error, file)
-	return job
-}
-
 // answersTo returns what "analyze" and the cluster each make of a file.
 func (a *appliance) answersTo(t *testing.T, file string) (native, cluster []phoneAnswer) {
 	t.Helper()
 	stdout, stderr, status := run(t, "analyze", file)
 	require.Zero(t, status, stderr)
-	lines, err := a.JobResults(t.Context(), a.finishJob(t, file).ID, 0)
+	lines, err := a.JobResults(t.Context(), a.finishJob(file).ID, 0)
 	require.NoError(t, err)
 	defer lines.Close()
 	return parseAnswers(t, strings.NewReader(stdout)), parseAnswers(t, lines)
@@ -73,12 +53,11 @@ func TestAPhoneGivesANativeNodesAnswers(t *testing.T) {
 		"ten-bit.mp4":   "-i SOURCE -c:v libx264 -preset ultrafast -pix_fmt yuv422p10le",
 		"odd-size.webm": "-i SOURCE -c:v libvpx -deadline realtime -b:v 1M -s 639x359",
 	} {
-		file := filepath.Join(t.TempDir(), name)
-		args := strings.Fields("-v error " + conversion)
+		args := strings.Fields(conversion)
 		for i := range args {
 			args[i] = strings.ReplaceAll(args[i], "SOURCE", source)
 		}
-		require.Zero(t, start(t, nil, "ffmpeg", append(args, file)...).wait())
+		file := ffmpegFile(t, name, args...)
 
 		want, got := a.answersTo(t, file)
 		require.Len(t, got, len(want), name)

@@ -69,9 +69,9 @@ func (a *appliance) timeJob(b *testing.B, file, name string, processes []*gopsut
 		_, err := a.ChangeNode(b.Context(), api.DefaultCluster, n.ID, api.NodeChange{Paused: new(n.Name != name)})
 		require.NoError(b, err)
 	}
-	a.waitForTrial(name)
+	a.waitForWorker(name)
 	before := cpuSeconds(processes)
-	job := a.finishJob(b, file)
+	job := a.finishJob(file)
 	require.Equal(b, []api.JobShare{{Node: name, Frames: job.Frames}}, job.Shares)
 	fps = float64(job.Frames) / job.Finished.Sub(job.Submitted).Seconds()
 	b.ReportMetric(fps, label+"-fps")

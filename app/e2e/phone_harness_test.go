@@ -55,13 +55,8 @@ func (a *appliance) addPhone(name string, executors int) *tab {
 	a.tb.Helper()
 	phone := startPhone(a.tb).open(a.cluster().JoinURL)
 	phone.join(name, executors)
-	a.waitForTrial(name)
+	a.waitForWorker(name)
 	return phone
-}
-
-func (a *appliance) waitForTrial(name string) {
-	a.tb.Helper()
-	waitFor(a.tb, name+" to pass its trial", func() bool { return a.node(name).CapacityFPS != nil })
 }
 
 func (a *appliance) waitForNodeState(name string, state api.NodeState) {

@@ -72,7 +72,7 @@ func TestAPhoneWithAwkwardDecodersWorksDownToItsBatteryFloor(t *testing.T) {
 	phone.reloadWith(fakeDevice + inWorkers(phoneDecoders))
 	phone.fillIn("Battery floor", "40")
 	phone.join("phone", 1)
-	a.waitForTrial("phone")
+	a.waitForWorker("phone")
 	waitFor(t, "its decoder's name", func() bool { return a.node("phone").Decoder == "WebCodecs software" })
 	require.Equal(t, new(41.0), a.node("phone").Battery)
 	phone.waitUntil("wakeLocks > 0")
@@ -81,7 +81,7 @@ func TestAPhoneWithAwkwardDecodersWorksDownToItsBatteryFloor(t *testing.T) {
 	a.waitForNodeState("phone", api.NodePaused)
 	phone.waitForText("floor of 40%")
 	evaluate[bool](phone, `battery.charging = true; battery.dispatchEvent(new Event("chargingchange"))`)
-	a.waitForTrial("phone")
+	a.waitForWorker("phone")
 
 	require.NoError(t, a.RemoveNode(t.Context(), api.DefaultCluster, a.node("phone").ID))
 	phone.waitForText("the operator removed it")

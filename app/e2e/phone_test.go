@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mobilestorm/mobilestorm/assets/scene"
+	"github.com/mobilestorm/mobilestorm/internal/relaytest"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -27,7 +28,7 @@ func TestAPhoneJoinsThroughTheCertificateWarningAndCarriesACamera(t *testing.T) 
 	})
 	phone.waitForText("It will see the video")
 	phone.join(name, 2)
-	a.waitForTrial(name)
+	a.waitForWorker(name)
 	phone.waitForState("idle")
 	require.Greater(t, phone.kitBytes(), 1_000_000)
 	require.Less(t, phone.kitBytes(), 10_000_000)
@@ -64,22 +65,22 @@ func TestNoFrameIsLostWithAPhone(t *testing.T) {
 	c.addNode("survivor")
 	phone := c.addPhone("victim", 1)
 	id := c.node("victim").ID
-	c.waitForTrial("survivor")
+	c.waitForWorker("survivor")
 	c.addCamera(api.CameraConfig{Name: "hall", URL: hall.MP4(t)})
 	c.results = c.follow("hall")
 	c.results.waitForNode("survivor")
 
-	c.suffer(func(testing.TB, *process, *relay) func() {
+	c.suffer(func(testing.TB, *process, *relaytest.Relay) func() {
 		phone.hide()
 		c.waitForNodeState("victim", api.NodePaused)
 		phone.waitForText("out of view")
 		return phone.show
 	})
-	c.suffer(func(testing.TB, *process, *relay) func() {
+	c.suffer(func(testing.TB, *process, *relaytest.Relay) func() {
 		phone.freeze()
 		return phone.thaw
 	})
-	c.suffer(func(testing.TB, *process, *relay) func() {
+	c.suffer(func(testing.TB, *process, *relaytest.Relay) func() {
 		phone.close()
 		return nil
 	})

@@ -6,13 +6,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mobilestorm/mobilestorm/internal/relaytest"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
 func TestANodeAndAnApplianceFinishTheWorkInHand(t *testing.T) {
 	t.Parallel()
 	c := startTwoNodes(t)
-	c.suffer(func(testing.TB, *process, *relay) func() {
+	c.suffer(func(testing.TB, *process, *relaytest.Relay) func() {
 		c.victim.terminate()
 		return nil
 	})

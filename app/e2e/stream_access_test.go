@@ -27,9 +27,7 @@ import (
 const awkwardName = `Сцена 入口 مدخل "1"\?#%41&=;`
 
 func keyIn(tb testing.TB, link string) string {
-	parsed, err := url.Parse(link)
-	require.NoError(tb, err)
-	return parsed.Query().Get("key")
+	return parseURL(tb, link).Query().Get("key")
 }
 
 // The table of routes in package web has a fake appliance behind it. This one has the real keys and protocols.

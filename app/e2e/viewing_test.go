@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -45,8 +44,7 @@ var noUDP, noWebRTCPort = fmt.Sprintf(withoutCandidates, "udp"), fmt.Sprintf(wit
 func (b *browser) openWith(url, script string) *tab {
 	b.tb.Helper()
 	t := b.open("about:blank")
-	_, err := chromedp.Call(t.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
-	require.NoError(b.tb, err)
+	call(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 	perform(t, chromedp.Navigate(url))
 	return t
 }
@@ -54,14 +52,6 @@ func (b *browser) openWith(url, script string) *tab {
 func (t *tab) waitForPath(path string) {
 	t.tb.Helper()
 	t.waitUntil(`document.querySelector("[data-state=playing][data-path=` + path + `]")`)
-}
-
-// encode runs FFmpeg with these arguments, and returns the path of the file that it wrote.
-func encode(tb testing.TB, name, arguments string) string {
-	tb.Helper()
-	path := filepath.Join(tb.TempDir(), name)
-	require.Zero(tb, start(tb, nil, "ffmpeg", append(strings.Fields("-v error -nostdin "+arguments), path)...).wait())
-	return path
 }
 
 func TestEveryCameraPlaysByTheCheapestPathThatWorks(t *testing.T) {

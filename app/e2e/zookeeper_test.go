@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mobilestorm/mobilestorm/assets/scene"
+	"github.com/mobilestorm/mobilestorm/internal/relaytest"
 	"github.com/mobilestorm/mobilestorm/nimbus/store/zktest"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -117,12 +118,12 @@ func TestNoVideoCrossesTheLinkToAFarNimbus(t *testing.T) {
 	t.Parallel()
 	const oneWay = 100 * time.Millisecond
 	zk := zktest.Start(t)
-	toZooKeeper, toCloud := startRelay(t, zk.Addr, oneWay), startRelay(t, "", oneWay)
+	toZooKeeper, toCloud := relaytest.Start(t, zk.Addr, oneWay), relaytest.Start(t, "", oneWay)
 	port := freePort(t)
-	toCloud.target.Store(new("127.0.0.1:" + strconv.Itoa(port)))
-	cloud := startOnZooKeeper(t, zk.Addr, "cloud", "--site", "cloud", "--https-port", strconv.Itoa(port), "--public-url", "https://"+toCloud.address)
+	toCloud.Aim("127.0.0.1:" + strconv.Itoa(port))
+	cloud := startOnZooKeeper(t, zk.Addr, "cloud", "--site", "cloud", "--https-port", strconv.Itoa(port), "--public-url", "https://"+toCloud.Address)
 	waitFor(t, "the cloud to lead", cloud.leads)
-	venue := startOnZooKeeper(t, toZooKeeper.address, "venue", "--site", "venue")
+	venue := startOnZooKeeper(t, toZooKeeper.Address, "venue", "--site", "venue")
 	venue.addNode("laptop")
 
 	clip := scene.Clip{Faces: 2, Width: 1280, Height: 720, FPS: 15, Seconds: 2}
@@ -132,12 +133,12 @@ func TestNoVideoCrossesTheLinkToAFarNimbus(t *testing.T) {
 	results.waitForNode("laptop")
 	results.waitForNode("venue")
 
-	before := toZooKeeper.bytes.Load()
+	before := toZooKeeper.Bytes()
 	results.more(2 * clip.Frames())
 	video, err := os.Stat(file)
 	require.NoError(t, err)
-	require.Less(t, toZooKeeper.bytes.Load()-before, video.Size()/20, "ZooKeeper gets heartbeats only")
-	require.Zero(t, toCloud.bytes.Load())
+	require.Less(t, toZooKeeper.Bytes()-before, video.Size()/20, "ZooKeeper gets heartbeats only")
+	require.Zero(t, toCloud.Bytes())
 	require.Equal(t, []string{"laptop", "venue"}, nodesOf(results.all()))
 	results.requireWhole(clip)
 }

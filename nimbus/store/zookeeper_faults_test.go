@@ -2,14 +2,13 @@ package store
 
 import (
 	"fmt"
-	"net"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/mobilestorm/mobilestorm/internal/relaytest"
 	"github.com/mobilestorm/mobilestorm/nimbus/store/zktest"
 )
 
@@ -76,8 +75,8 @@ func TestZooKeeperFrozenThenWiped(t *testing.T) {
 func TestZooKeeperBehindABadLink(t *testing.T) {
 	t.Parallel()
 	server := zktest.Start(t)
-	link := startRelay(t, server.Addr, 0)
-	near, far := zooKeeperOpener(server.Addr).must(t), zooKeeperOpener(link.address).must(t)
+	link := relaytest.Start(t, server.Addr, 0)
+	near, far := zooKeeperOpener(server.Addr).must(t), zooKeeperOpener(link.Address).must(t)
 	create(t, near, "nimbus", "changed", "deleted")
 	far.Hold("nimbus/far", nil)
 	first := waitForData(t, near, "nimbus/far", "")
@@ -85,9 +84,9 @@ func TestZooKeeperBehindABadLink(t *testing.T) {
 	waitForData(t, far, "nimbus/near", "")
 
 	// A dropped connection costs neither the session nor the changes made meanwhile.
-	link.cut()
+	link.Cut()
 	waitForOnline(t, far, false)
-	link.mend()
+	link.Mend()
 	require.NoError(t, near.Update(t.Context(), "changed", []byte("new"), 0))
 	require.NoError(t, near.Delete(t.Context(), "deleted"))
 	waitForData(t, far, "changed", "new")
@@ -95,9 +94,9 @@ func TestZooKeeperBehindABadLink(t *testing.T) {
 	assert.Equal(t, first, get(t, far, "nimbus/far"))
 
 	// To the server, a client that stays away is one that was killed.
-	link.cut()
+	link.Cut()
 	waitForNo(t, near, "nimbus/far")
-	link.mend()
+	link.Mend()
 	waitForData(t, far, "nimbus/far", "")
 	leader, epoch := now(far).Leader("nimbus")
 	assert.Equal(t, "near", leader)
@@ -108,7 +107,7 @@ func BenchmarkZooKeeperOverSlowLink(b *testing.B) {
 	const entries, roundTrip = 3000, 300 * time.Millisecond
 	server := zktest.Start(b)
 	createMany(b, zooKeeperOpener(server.Addr).must(b), "c", entries)
-	open := zooKeeperOpener(startRelay(b, server.Addr, roundTrip/2).address)
+	open := zooKeeperOpener(relaytest.Start(b, server.Addr, roundTrip/2).Address)
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			s := open.must(b)
@@ -122,86 +121,4 @@ func BenchmarkZooKeeperOverSlowLink(b *testing.B) {
 			create(b, s, fmt.Sprint("c/", time.Now().UnixNano()))
 		}
 	})
-}
-
-// relay is a network link that delays what it carries, and can be cut.
-type relay struct {
-	address string
-
-	mu    sync.Mutex
-	down  bool
-	conns []net.Conn
-}
-
-func startRelay(tb testing.TB, target string, delay time.Duration) *relay {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(tb, err)
-	r := &relay{address: listener.Addr().String()}
-	tb.Cleanup(func() {
-		require.NoError(tb, listener.Close())
-		r.cut()
-	})
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			r.connect(client, target, delay)
-		}
-	}()
-	return r
-}
-
-func (r *relay) connect(client net.Conn, target string, delay time.Duration) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.down {
-		if server, err := net.Dial("tcp", target); err == nil {
-			r.conns = append(r.conns, client, server)
-			go carry(server, client, delay)
-			go carry(client, server, delay)
-			return
-		}
-	}
-	_ = client.Close()
-}
-
-func carry(to, from net.Conn, delay time.Duration) {
-	type packet struct {
-		due  time.Time
-		data []byte
-	}
-	inFlight := make(chan packet, 4096)
-	go func() {
-		defer close(inFlight)
-		for {
-			data := make([]byte, 4096)
-			n, err := from.Read(data)
-			if err != nil {
-				return
-			}
-			inFlight <- packet{time.Now().Add(delay), data[:n]}
-		}
-	}()
-	for p := range inFlight {
-		time.Sleep(time.Until(p.due))
-		_, _ = to.Write(p.data)
-	}
-	_ = to.Close()
-}
-
-func (r *relay) cut() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, conn := range r.conns {
-		_ = conn.Close()
-	}
-	r.down, r.conns = true, nil
-}
-
-func (r *relay) mend() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.down = false
 }
