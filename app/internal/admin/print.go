@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"unicode"
 
 	"github.com/rivo/uniseg"
 	"github.com/skip2/go-qrcode"
-	"golang.org/x/term"
+
+	"github.com/mobilestorm/mobilestorm/app/internal/terminal"
 )
 
 // absent stands in a table for a value that there is not.
@@ -24,12 +24,7 @@ type printer struct {
 }
 
 func newPrinter(writer io.Writer, json bool) *printer {
-	return &printer{writer: writer, json: json, terminal: isTerminal(writer)}
-}
-
-func isTerminal(writer io.Writer) bool {
-	file, ok := writer.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
+	return &printer{writer: writer, json: json, terminal: terminal.Is(writer)}
 }
 
 // print writes reply as JSON, or else the page that describe makes.

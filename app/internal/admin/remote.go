@@ -11,6 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/mobilestorm/mobilestorm/app/internal/terminal"
 	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -96,7 +97,7 @@ func (r *Remote) run(ctx context.Context, client *api.Client, path string) error
 
 // await returns the job as it was last seen.
 func (r *Remote) await(ctx context.Context, client *api.Client, job api.Job) (api.Job, error) {
-	bar := newBar(r.command, "Analysing", int64(job.Frames), progressbar.OptionSetPredictTime(false))
+	bar := terminal.NewBar(r.command.ErrOrStderr(), "Analysing", int64(job.Frames), progressbar.OptionSetPredictTime(false))
 	defer bar.Clear() //nolint:errcheck // A bar that cannot be drawn costs nothing.
 	told, moving := "", time.Now()
 	for job.State == api.JobRunning {
@@ -172,7 +173,7 @@ func (r *Remote) persist(ctx context.Context, attempt func() error) error {
 
 func (r *Remote) tell(format string, args ...any) {
 	screen := r.command.ErrOrStderr()
-	if isTerminal(screen) {
+	if terminal.Is(screen) {
 		r.command.PrintErr("\r\x1b[K") // The line may have a bar on it.
 	}
 	r.command.PrintErrln("mobilestorm:", harmless(fmt.Sprintf(format, args...)))

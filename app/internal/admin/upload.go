@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
+	"github.com/mobilestorm/mobilestorm/app/internal/terminal"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -68,7 +68,7 @@ func (s submission) upload(ctx context.Context, client *api.Client, command *cob
 		}
 		recording, s.Camera.Name = file, filepath.Base(path)
 	}
-	bar := newBar(command, "Uploading", size, progressbar.OptionShowBytes(true))
+	bar := terminal.NewBar(command.ErrOrStderr(), "Uploading", size, progressbar.OptionShowBytes(true))
 	defer bar.Clear() //nolint:errcheck // A bar that cannot be drawn costs nothing.
 	return client.SubmitJob(ctx, s.cluster, s.NewJob, io.TeeReader(recording, counted{bar}), size)
 }
@@ -79,15 +79,4 @@ type counted struct{ bar *progressbar.ProgressBar }
 func (c counted) Write(data []byte) (int, error) {
 	_ = c.bar.Add(len(data))
 	return len(data), nil
-}
-
-// newBar is drawn only on a terminal. A total of -1 makes it a spinner.
-func newBar(command *cobra.Command, doing string, total int64, more ...progressbar.Option) *progressbar.ProgressBar {
-	screen := command.ErrOrStderr()
-	if !isTerminal(screen) {
-		screen = io.Discard
-	}
-	return progressbar.NewOptions64(total, append(more,
-		progressbar.OptionSetWriter(screen), progressbar.OptionSetDescription(doing), progressbar.OptionFullWidth(),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))...)
 }

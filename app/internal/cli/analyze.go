@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,10 +13,10 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/mobilestorm/mobilestorm/app/internal/admin"
 	"github.com/mobilestorm/mobilestorm/app/internal/config"
+	"github.com/mobilestorm/mobilestorm/app/internal/terminal"
 	"github.com/mobilestorm/mobilestorm/codec/ffmpeg"
 	"github.com/mobilestorm/mobilestorm/codec/hardware"
 	"github.com/mobilestorm/mobilestorm/facedetect"
@@ -79,7 +80,7 @@ func (a analysis) runAndBlur(ctx context.Context, output string) error {
 		return err
 	}
 	defer blurred.close()
-	if isTerminal(a.results) {
+	if terminal.Is(a.results) {
 		a.results, a.settings.Attributes = io.Discard, false
 	}
 	a.settings.Careful = true
@@ -138,22 +139,9 @@ const flushInterval = 100 * time.Millisecond
 
 // newProgress counts milliseconds of video. It is drawn on a terminal that the results do not also go to.
 func newProgress(length time.Duration, results io.Writer) *progressbar.ProgressBar {
-	terminal := io.Discard
-	visible := isTerminal(os.Stderr) && !isTerminal(results)
-	if visible {
-		terminal = os.Stderr
+	var screen io.Writer = os.Stderr
+	if terminal.Is(results) {
+		screen = io.Discard
 	}
-	total := length.Milliseconds()
-	if total == 0 {
-		total = -1
-	}
-	return progressbar.NewOptions64(total,
-		progressbar.OptionSetWriter(terminal), progressbar.OptionSetVisibility(visible),
-		progressbar.OptionSetDescription("Analysing"), progressbar.OptionThrottle(flushInterval),
-		progressbar.OptionFullWidth(), progressbar.OptionSetSpinnerChangeInterval(0))
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
+	return terminal.NewBar(screen, "Analysing", cmp.Or(length.Milliseconds(), -1))
 }
