@@ -97,6 +97,15 @@ func call[Reply any](ctx context.Context, c *Client, method string, request any,
 	return decoded[Reply](c, body)
 }
 
+// callOnRange is call for a request whose query is a range.
+func callOnRange[Reply any](ctx context.Context, c *Client, method string, r Range, path ...string) (Reply, error) {
+	body, err := c.ask(ctx, method, r.Query(), path...)
+	if err != nil {
+		return *new(Reply), err
+	}
+	return decoded[Reply](c, body)
+}
+
 func decoded[Reply any](c *Client, body io.ReadCloser) (reply Reply, _ error) {
 	if err := decode(body, &reply); err != nil {
 		return reply, fmt.Errorf("the reply from %s is cut short, or is not Mobile Storm's: %w", c.origin, err)
@@ -118,6 +127,16 @@ func (c *Client) send(ctx context.Context, method string, payload any, path ...s
 	if err != nil {
 		return nil, err
 	}
+	return c.do(c.transport, request)
+}
+
+// ask is send for a request that has a query.
+func (c *Client) ask(ctx context.Context, method string, query url.Values, path ...string) (io.ReadCloser, error) {
+	request, err := c.newRequest(ctx, method, nil, path)
+	if err != nil {
+		return nil, err
+	}
+	request.URL.RawQuery = query.Encode()
 	return c.do(c.transport, request)
 }
 

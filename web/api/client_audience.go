@@ -14,11 +14,7 @@ func (c *Client) SetZones(ctx context.Context, camera string, zones ...audience.
 
 // Audience reports on a range of every camera. Its end is now, and its start an hour earlier, if left open.
 func (c *Client) Audience(ctx context.Context, r Range) (audience.Report, error) {
-	body, err := c.ask(ctx, http.MethodGet, r.Query(), "audience")
-	if err != nil {
-		return audience.Report{}, err
-	}
-	return decoded[audience.Report](c, body)
+	return callOnRange[audience.Report](ctx, c, http.MethodGet, r, "audience")
 }
 
 // Events lists the events, the latest first.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"net/url"
 )
 
 // Recorder describes the appliance's recorder.
@@ -24,11 +23,7 @@ func (c *Client) ForgetDisk(ctx context.Context, id string) error {
 
 // Timeline says what was recorded in a range.
 func (c *Client) Timeline(ctx context.Context, r Range) (Timeline, error) {
-	body, err := c.ask(ctx, http.MethodGet, r.Query(), "recordings", r.Camera, "timeline")
-	if err != nil {
-		return Timeline{}, err
-	}
-	return decoded[Timeline](c, body)
+	return callOnRange[Timeline](ctx, c, http.MethodGet, r, "recordings", r.Camera, "timeline")
 }
 
 // Export streams a range as MP4. If the export fails on the way, so does reading it.
@@ -40,19 +35,5 @@ func (c *Client) Export(ctx context.Context, r Range, style string) (io.ReadClos
 
 // DeleteRecording deletes a range.
 func (c *Client) DeleteRecording(ctx context.Context, r Range) (Deletion, error) {
-	body, err := c.ask(ctx, http.MethodDelete, r.Query(), "recordings", r.Camera)
-	if err != nil {
-		return Deletion{}, err
-	}
-	return decoded[Deletion](c, body)
-}
-
-// ask is send for a request that has a query.
-func (c *Client) ask(ctx context.Context, method string, query url.Values, path ...string) (io.ReadCloser, error) {
-	request, err := c.newRequest(ctx, method, nil, path)
-	if err != nil {
-		return nil, err
-	}
-	request.URL.RawQuery = query.Encode()
-	return c.do(c.transport, request)
+	return callOnRange[Deletion](ctx, c, http.MethodDelete, r, "recordings", r.Camera)
 }

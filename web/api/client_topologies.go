@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"strconv"
 )
 
@@ -52,12 +53,9 @@ func (c *Client) KillTopology(ctx context.Context, name string) error {
 // TailTopology streams an [Output] to a line until the topology ends. It starts with the last of those that
 // are kept, or with all of them if last is zero.
 func (c *Client) TailTopology(ctx context.Context, name string, last int) (io.ReadCloser, error) {
-	request, err := c.newRequest(ctx, http.MethodGet, nil, []string{"topologies", name, "outputs"})
-	if err != nil {
-		return nil, err
-	}
+	query := url.Values{}
 	if last != 0 {
-		request.URL.RawQuery = "last=" + strconv.Itoa(last)
+		query.Set("last", strconv.Itoa(last))
 	}
-	return c.do(c.transport, request)
+	return c.ask(ctx, http.MethodGet, query, "topologies", name, "outputs")
 }
