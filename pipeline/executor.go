@@ -75,7 +75,7 @@ func (e *executor) run() {
 func (e *executor) process(d delivery) {
 	start := clock()
 	e.busySince.Store(int64(start))
-	e.changes = append(e.changes[:0], change{d.anchor, progress{xor: d.id, tuples: -1, bytes: -d.size}})
+	e.changes = append(e.changes[:0], change{d.anchor, progress{xor: d.id, tuples: -1, bytes: -d.weight()}})
 	e.execute(d)
 	busy := clock() - start
 	e.changes[0].busy = busy

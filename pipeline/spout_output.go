@@ -37,6 +37,9 @@ func (o *SpoutOutput) sendAlong(edges []*edge, id any, message Message) {
 	task, job := o.task, o.task.job
 	t := &tree{spout: task, id: id, key: message.Key}
 	t.routes, t.peers = t.firstRoute[:0], t.firstPeer[:0]
+	if job.topology.Code != "" {
+		t.passage.window = &task.window
+	}
 	routed := true
 	job.worker.mu.Lock()
 	for _, e := range edges {
@@ -74,6 +77,7 @@ func (o *SpoutOutput) emit(t *tree, mark Mark, payload any, seal bool) {
 			deliveries = append(deliveries, d)
 			if t.anchor != 0 {
 				t.add(d)
+				t.passage.note(d.weight(), t.bytes)
 				o.task.pending.add(d)
 			}
 		}

@@ -31,6 +31,7 @@ type spoutTask struct {
 
 	// worker.mu guards the rest.
 	pending progress
+	window  window
 	open    int
 	settled []*tree
 	source  schedule.Source
@@ -38,7 +39,7 @@ type spoutTask struct {
 }
 
 func newSpoutTask(job *Job, component int, factory SpoutFactory) *spoutTask {
-	t := &spoutTask{job: job, component: component, factory: factory}
+	t := &spoutTask{job: job, component: component, factory: factory, window: window{weight: windowBytes}}
 	t.counters = job.ledger.countersFor(job, component, t.slot())
 	for _, e := range job.edges {
 		if e.from == component {
@@ -150,5 +151,6 @@ func (t *spoutTask) drained() bool {
 }
 
 func (t *spoutTask) full() bool {
-	return t.pending.tuples >= cmp.Or(t.job.topology.MaxPending, defaultMaxPending) || t.pending.bytes >= maxPendingBytes
+	return t.pending.tuples >= cmp.Or(t.job.topology.MaxPending, defaultMaxPending) || t.pending.bytes >= maxPendingBytes ||
+		t.window.shut(t.job)
 }

@@ -32,6 +32,7 @@ type tree struct {
 	// parents is set for a tree that a bolt started by resuming tuples.
 	parents []parent
 	progress
+	passage passage
 	emitted int
 	// sealed is set once the spout will add no more.
 	sealed    bool
@@ -54,8 +55,11 @@ type progress struct {
 }
 
 func (p *progress) add(d delivery) {
-	p.merge(progress{xor: d.id, tuples: 1, bytes: d.size})
+	p.merge(progress{xor: d.id, tuples: 1, bytes: d.weight()})
 }
+
+// weight is about what a tuple takes on a link, which is never nothing.
+func (d delivery) weight() int { return tupleHeadSize + d.size }
 
 func (p *progress) merge(other progress) {
 	p.xor ^= other.xor
@@ -90,6 +94,7 @@ func (j *Job) plant(t *tree) {
 func (j *Job) advance(t *tree, change progress) {
 	wasFull := t.spout.full()
 	t.merge(change)
+	t.passage.note(change.bytes, t.bytes)
 	t.spout.pending.merge(change)
 	t.moved = clock()
 	complete := t.sealed && t.xor == 0
@@ -152,6 +157,7 @@ func (j *Job) settle(t *tree, cause error) {
 func (j *Job) forget(t *tree) {
 	delete(j.trees, t.anchor)
 	t.forgotten = true
+	t.passage.rest()
 	t.spout.pending.merge(progress{tuples: -t.tuples, bytes: -t.bytes})
 	t.spout.open--
 	if t.alone != nil {
