@@ -3,6 +3,7 @@ package codec
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -50,6 +51,9 @@ type AccessUnit struct {
 // at a time and starting at a key unit, until the camera goes away or ctx ends, and then says why.
 // Its times may start anywhere. deliver must not block. It brings sound only to a [Listener].
 type Stream func(ctx context.Context, deliver func(AccessUnit)) error
+
+// ErrLoginRefused is wrapped by the error of a [Stream] whose login the camera would not take.
+var ErrLoginRefused = errors.New("refused the username or password")
 
 // Decoder turns the access units of one GOP into frames, in display order and possibly late.
 // The receiver of a frame releases it, also when it returns an error.

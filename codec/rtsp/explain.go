@@ -12,6 +12,8 @@ import (
 
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
+
+	"github.com/mobilestorm/mobilestorm/codec"
 )
 
 var errSilent = errors.New("no packets came")
@@ -36,16 +38,17 @@ func explain(err error, target *url.URL) error {
 	if is[plainError](err) {
 		return err
 	}
-	return fmt.Errorf("the camera at %s %s", target.Host, diagnose(err, target.User != nil))
+	if status := statusOf(err); target.User != nil && (status == base.StatusUnauthorized || status == base.StatusForbidden) {
+		return fmt.Errorf("the camera at %s %w", target.Host, codec.ErrLoginRefused)
+	}
+	return fmt.Errorf("the camera at %s %s", target.Host, diagnose(err))
 }
 
-func diagnose(err error, hasLogin bool) string {
+func diagnose(err error) string {
 	network, _ := errors.AsType[net.Error](err)
 	switch status := statusOf(err); {
-	case status == base.StatusUnauthorized && !hasLogin:
-		return "needs a username and password"
 	case status == base.StatusUnauthorized, status == base.StatusForbidden:
-		return "refused the username or password"
+		return "needs a username and password"
 	case is[liberrors.ErrClientAuthSetup](err):
 		return "asks for a kind of login that is not supported; set it to digest or basic authentication"
 	case status == base.StatusNotFound:

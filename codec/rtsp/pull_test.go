@@ -2,6 +2,7 @@ package rtsp
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/url"
 	"testing"
@@ -90,6 +91,7 @@ func TestPullSaysWhatIsWrong(t *testing.T) {
 	for want, recording := range recordings {
 		require.ErrorContains(t, recording.Wait(), want)
 		assert.NotContains(t, recording.Wait().Error(), "hunter2")
+		assert.Equal(t, want == codec.ErrLoginRefused.Error(), errors.Is(recording.Wait(), codec.ErrLoginRefused), want)
 	}
 }
 

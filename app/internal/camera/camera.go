@@ -89,6 +89,8 @@ type Camera struct {
 	publisher *publisher
 	// redial ends the connection to a camera that is pulled.
 	redial context.CancelCauseFunc
+	// reconfigured is closed to end the wait that follows that connection.
+	reconfigured chan struct{}
 }
 
 // Start starts the camera's topology and, if it is pulled, connects to it.
@@ -136,6 +138,10 @@ func (c *Camera) Configure(settings Settings) {
 	defer c.mu.Unlock()
 	if soundWasOn != settings.Sound && c.redial != nil {
 		c.redial(errRedial) // Sound is asked for, or not, as a connection is made.
+	}
+	if c.reconfigured != nil {
+		close(c.reconfigured)
+		c.reconfigured = nil
 	}
 }
 

@@ -19,6 +19,9 @@ const (
 
 	firstRetry = 500 * time.Millisecond
 	lastRetry  = 5 * time.Second
+	// Cameras lock an account after about five wrong passwords. One that is starting up may refuse a right one.
+	firstLoginRetry = time.Minute
+	lastLoginRetry  = 30 * time.Minute
 
 	// publisherKeepsPlace stops two devices with one link from throwing each other off in turn,
 	// and is short so that a phone whose Wi-Fi dropped soon gets back in.
@@ -87,10 +90,12 @@ func (c *Camera) CutPublisher() {
 }
 
 func (c *Camera) keepPulling(stream codec.Stream) {
+	loginDelay := firstLoginRetry
 	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
 		ctx, redial := context.WithCancelCause(c.ctx)
+		reconfigured := make(chan struct{})
 		c.mu.Lock()
-		c.redial = redial
+		c.redial, c.reconfigured = redial, reconfigured
 		c.mu.Unlock()
 		err := c.receive(ctx, stream, c.soundOn.Load())
 		redial(nil)
@@ -102,7 +107,12 @@ func (c *Camera) keepPulling(stream codec.Stream) {
 		}
 		c.mu.Lock()
 		if c.status.state == api.CameraLive {
-			delay = firstRetry
+			delay, loginDelay = firstRetry, firstLoginRetry
+		}
+		wait := delay
+		if errors.Is(err, codec.ErrLoginRefused) {
+			wait, loginDelay = loginDelay, min(4*loginDelay, lastLoginRetry)
+			err = fmt.Errorf("%w; it is tried only rarely, so as not to lock the account, or at once when you change a setting", err)
 		}
 		if c.status.failure != err.Error() {
 			c.log().Warn("the camera failed; trying again", "cause", err)
@@ -113,7 +123,8 @@ func (c *Camera) keepPulling(stream codec.Stream) {
 		select {
 		case <-c.ctx.Done():
 			return
-		case <-time.After(delay):
+		case <-reconfigured:
+		case <-time.After(wait):
 		}
 	}
 }

@@ -2,6 +2,7 @@ package camera
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -142,4 +143,25 @@ func TestAConnectionThatIsNoUseIsDroppedAndDialledAgain(t *testing.T) {
 			assert.Equal(t, side > 8192, described.FramesReceived == 0)
 		})
 	}
+}
+
+func TestARefusedLoginIsTriedRarelyUntilASettingChanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var dialled atomic.Int32
+		c := connect(t, func(context.Context, func(codec.AccessUnit)) error {
+			dialled.Add(1)
+			return fmt.Errorf("the camera %w", codec.ErrLoginRefused)
+		})
+		time.Sleep(20 * time.Minute)
+		assert.EqualValues(t, 3, dialled.Load())
+		time.Sleep(2 * time.Hour)
+		assert.EqualValues(t, 7, dialled.Load())
+		var described api.Camera
+		c.Describe(&described)
+		assert.Contains(t, described.Error, "when you change a setting")
+
+		c.Configure(settings(false))
+		synctest.Wait()
+		assert.EqualValues(t, 8, dialled.Load())
+	})
 }
