@@ -1,15 +1,19 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	gopsutil "github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/require"
@@ -21,10 +25,12 @@ import (
 // scoped ends what a harness function starts at the end of one round, and not of the whole benchmark.
 type scoped struct {
 	testing.TB
+	ctx      context.Context
 	cleanups []func()
 }
 
-func (s *scoped) Cleanup(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
+func (s *scoped) Context() context.Context { return s.ctx }
+func (s *scoped) Cleanup(cleanup func())   { s.cleanups = append(s.cleanups, cleanup) }
 
 func (s *scoped) end() {
 	for _, cleanup := range slices.Backward(s.cleanups) {
@@ -32,26 +38,38 @@ func (s *scoped) end() {
 	}
 }
 
-// churn has a node, a camera, a job and a viewer of every kind come and go.
-func churn(a appliance, round int, file string) {
-	tb := &scoped{TB: a.tb}
+// soakCameras stay live throughout. The applause example follows the first, which is also recorded.
+var soakCameras = []string{"demo", "stage", "door"}
+
+// churn has a native node, a browser node, a recorded camera, a job, a topology and a viewer of every kind come and go.
+func churn(a appliance, round int, file string, module []byte) {
+	ctx, cancel := context.WithCancel(a.tb.Context())
+	tb := &scoped{TB: a.tb, ctx: ctx}
 	defer tb.end()
+	defer cancel()
 	a.process = &process{tb: tb, command: a.command, exited: a.exited}
 
 	name := fmt.Sprint("guest ", round)
 	node := a.addNode(name)
-	guest := a.addCamera(api.CameraConfig{Name: name})
+	a.addPhone(fmt.Sprint("phone ", round), 1)
+	guest := a.addCamera(api.CameraConfig{Name: name, Record: new(true)})
 	publish(tb, file, guest.RTSPPublishURL, "-stream_loop", "-1")
 	results := a.follow(name)
 	results.more(hall.FPS)
 	a.tapEveryOutput(guest)
-	tapHTTP(tb, strings.Replace(a.local(a.camera(fmt.Sprint(round%3)).WHEPURL), "/whep/", "/stream/", 1))
+	tapHTTP(tb, strings.Replace(a.local(a.camera(soakCameras[round%len(soakCameras)]).WHEPURL), "/whep/", "/stream/", 1))
 	job := a.submitJob(api.NewJob{}, file)
-	results.more(6 * hall.FPS)
+	a.submitTopology(api.NewTopology{Module: module})
+	a.topologyCommand("tail", "starter").await(`HELLO \d+!`)
+	a.lookBack(a.awaitRecording(name, 1))
+	a.lookBack(a.awaitRecording(soakCameras[0], 1))
 	a.jobResults(job.ID)
 
-	require.NoError(tb, a.RemoveJob(tb.Context(), job.ID))
-	require.NoError(tb, a.RemoveCamera(tb.Context(), name))
+	require.NoError(tb, a.KillTopology(ctx, "starter"))
+	require.NoError(tb, a.RemoveJob(ctx, job.ID))
+	require.NoError(tb, a.RemoveCamera(ctx, name))
+	_, err := a.DeleteRecording(ctx, api.Range{Camera: name})
+	require.NoError(tb, err)
 	if round%2 == 0 {
 		node.kill()
 	} else {
@@ -59,27 +77,46 @@ func churn(a appliance, round int, file string) {
 	}
 }
 
-func (a *appliance) metric(name string) float64 {
-	request, err := http.NewRequestWithContext(a.tb.Context(), http.MethodGet, a.url+"/metrics", nil)
+// lookBack replays a stretch of a recording, exports it, and asks for the audience's figures.
+func (a *appliance) lookBack(r api.Range) {
+	replay := a.get("/api/v1/recordings/" + url.PathEscape(r.Camera) + "/stream?" + r.Query().Encode())
+	require.Contains(a.tb, string(replay), `"kind":"key"`)
+	require.FileExists(a.tb, a.export(r, api.MarkedExport))
+	_, err := a.Audience(a.tb.Context(), api.Range{From: time.Now().Add(-time.Minute)})
+	require.NoError(a.tb, err)
+}
+
+func (a *appliance) get(path string) []byte {
+	request, err := http.NewRequestWithContext(a.tb.Context(), http.MethodGet, a.url+path, nil)
 	require.NoError(a.tb, err)
 	request.Header.Set("Authorization", "Bearer "+a.token)
 	reply, err := http.DefaultClient.Do(request)
 	require.NoError(a.tb, err)
 	defer reply.Body.Close()
-	text, err := io.ReadAll(reply.Body)
+	body, err := io.ReadAll(reply.Body)
 	require.NoError(a.tb, err)
-	value, err := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(text)[1]), 64)
+	return body
+}
+
+func (a *appliance) metric(name string) float64 {
+	value, err := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(a.get("/metrics"))[1]), 64)
 	require.NoError(a.tb, err)
 	return value
 }
 
 // BenchmarkSoak reports how each reading grew, from the least of the second fifth of the run to the least of the last.
-// Run it with -benchtime 30m -timeout 0.
+// Run it with -benchtime 30m -timeout 0, and with -v for each round's readings.
 func BenchmarkSoak(b *testing.B) {
+	defer func(usual time.Duration) { patience = usual }(patience)
+	patience *= 10 // It measures growth and not speed, and one slow moment should not cost the run.
+	applause, starter := buildModule(b, examples+"applause"), buildModule(b, examples+"starter")
 	a, file := startAppliance(b), hall.MP4(b)
-	for i := range 3 {
-		a.addCamera(api.CameraConfig{Name: fmt.Sprint(i), URL: file})
+	for i, name := range soakCameras {
+		a.addCamera(api.CameraConfig{Name: name, URL: file, Record: new(i == 0)})
 	}
+	_, err := a.ChangeRecorder(b.Context(), api.RecorderChange{MaxAgeHours: new(0.05)})
+	require.NoError(b, err)
+	a.submitTopology(api.NewTopology{Module: applause})
 	worker := a.worker()
 	descriptors := func(p *gopsutil.Process) float64 {
 		count, err := p.NumFDs()
@@ -88,11 +125,14 @@ func BenchmarkSoak(b *testing.B) {
 	}
 	readings := map[string][]float64{}
 	for round := 0; b.Loop(); round++ {
-		churn(*a, round, file)
-		for name, value := range map[string]float64{
-			"MB": residentMB(b, int32(a.command.Process.Pid)), "goroutines": a.metric("go_goroutines"), "fds": a.metric("process_open_fds"),
-			"worker-MB": residentMB(b, worker.Pid), "worker-fds": descriptors(worker),
-		} {
+		churn(*a, round, file, starter)
+		now := map[string]float64{
+			"MB": math.Round(residentMB(b, int32(a.command.Process.Pid))), "heap-MB": math.Round(a.metric("go_memstats_heap_alloc_bytes") / (1 << 20)),
+			"goroutines": a.metric("go_goroutines"), "fds": a.metric("process_open_fds"),
+			"worker-MB": math.Round(residentMB(b, worker.Pid)), "worker-fds": descriptors(worker),
+		}
+		b.Logf("round %d at %v: %v", round, b.Elapsed().Round(time.Second), now)
+		for name, value := range now {
 			readings[name] = append(readings[name], value)
 		}
 	}
