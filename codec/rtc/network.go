@@ -17,6 +17,8 @@ const (
 	socketBuffer = 4 << 20
 	// replayWindow must reach back to a packet that is sent again, or SRTP would drop it as a replay.
 	replayWindow = 2048
+	// maxDatagram is the most that pion's ICE reads. Its default above that is 1500 bytes, which not every sender keeps to.
+	maxDatagram = 8192
 )
 
 // network is the port that all sessions share.

@@ -2,6 +2,7 @@ package rtc
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ import (
 )
 
 var codecNames = map[string]string{"H264": codec.H264, "H265": codec.H265, "VP8": codec.VP8}
+
+// linePattern finds the lines that look like SDP. No peer is refused over the others.
+var linePattern = regexp.MustCompile(`(?m)^[a-z]=[^\r\n]*`)
 
 // format is one way in which a peer can send or receive video.
 type format struct {
@@ -34,7 +38,8 @@ func badOffer(reason any) error { return fmt.Errorf("%w: %v", ErrBadOffer, reaso
 // parseOffer reads an offer whose video must not have the direction that is ours.
 func parseOffer(text string, ours sdp.Direction) (offer, error) {
 	var description sdp.SessionDescription
-	if err := description.UnmarshalString(text); err != nil {
+	text = strings.Join(linePattern.FindAllString(text, -1), "\r\n") + "\r\n"
+	if err := description.UnmarshalString(text); err != nil || !strings.HasPrefix(text, "v=") {
 		return offer{}, badOffer("it is not valid SDP")
 	}
 	parsed := offer{text: text}
@@ -54,7 +59,16 @@ func parseOffer(text string, ours sdp.Direction) (offer, error) {
 			return offer{}, badOffer(fmt.Sprintf("its video is %s; publish with WHIP and watch with WHEP", direction))
 		}
 	}
-	if parsed.formats = usableFormats(videos[0]); len(parsed.formats) == 0 {
+	// Mode 0 of H.264 cannot split a picture's slice over several packets (RFC 6184, 6.2). We cannot send
+	// in it, and receive in it only from a peer that has nothing else.
+	known := knownFormats(videos[0])
+	parsed.formats = slices.DeleteFunc(slices.Clone(known), func(f format) bool {
+		return f.codec == codec.H264 && f.parameter("packetization-mode") != "1"
+	})
+	if len(parsed.formats) == 0 && ours == sdp.DirectionRecvOnly {
+		parsed.formats = known
+	}
+	if len(parsed.formats) == 0 {
 		return offer{}, badOffer("it has none of H.264, H.265 and VP8")
 	}
 	return parsed, nil
@@ -68,7 +82,7 @@ func takesOpus(audio *sdp.MediaDescription) bool {
 	})
 }
 
-func usableFormats(video *sdp.MediaDescription) (formats []format) {
+func knownFormats(video *sdp.MediaDescription) (formats []format) {
 	alone := sdp.SessionDescription{MediaDescriptions: []*sdp.MediaDescription{video}}
 	for _, number := range video.MediaName.Formats {
 		payloadType, err := strconv.ParseUint(number, 10, 7)
@@ -85,8 +99,7 @@ func usableFormats(video *sdp.MediaDescription) (formats []format) {
 				MimeType: "video/" + offered.Name, ClockRate: rtpvideo.ClockRate, SDPFmtpLine: offered.Fmtp,
 			},
 		}}
-		// Mode 0 of H.264 cannot split a picture's slice over several packets (RFC 6184, 6.2).
-		if f.codec != "" && (f.codec != codec.H264 || f.parameter("packetization-mode") == "1") {
+		if f.codec != "" {
 			formats = append(formats, f)
 		}
 	}

@@ -17,7 +17,7 @@ var errProbed = errors.New("the test is over")
 // Probe answers an offer only to learn whether its peer can connect. If it does, connected is told
 // the protocol, "udp" or "tcp". The session carries nothing, and ends by itself.
 func (s *Server) Probe(ctx context.Context, offerText string, connected func(protocol string)) (id, answer string, err error) {
-	session, err := s.newSession(nil, func(*webrtc.MediaEngine, *interceptor.Registry) error { return nil })
+	session, err := newSession(s.network.settings, nil, func(*webrtc.MediaEngine, *interceptor.Registry) error { return nil })
 	if err != nil {
 		return "", "", err
 	}

@@ -1,13 +1,16 @@
 package rtc
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
 	"github.com/pion/interceptor"
 	"github.com/pion/interceptor/pkg/nack"
 	"github.com/pion/rtcp"
+	"github.com/pion/rtp"
 	"github.com/pion/sdp/v3"
 	"github.com/pion/webrtc/v4"
 
@@ -31,7 +34,9 @@ func (s *Server) Publish(ctx context.Context, offer string) (id, answer string, 
 		return "", "", nil, err
 	}
 	formats := preferred(parsed.formats)
-	session, err := s.newSession(formats, configureReceiving)
+	settings := s.network.settings
+	settings.SetReceiveMTU(maxDatagram)
+	session, err := newSession(settings, formats, configureReceiving)
 	if err != nil {
 		return "", "", nil, err
 	}
@@ -39,7 +44,8 @@ func (s *Server) Publish(ctx context.Context, offer string) (id, answer string, 
 	p := &publisher{session: session, keyWanted: make(chan struct{}, 1)}
 	p.feed = rtpvideo.NewFeed(rtpvideo.Track{
 		Codec: formats[0].codec, Patience: resendPatience, RequestKey: p.wantKey, Source: "WebRTC",
-		Sound: &codec.SoundFormat{Codec: codec.Opus, Rate: codec.OpusRate, Channels: 2},
+		ParameterSets: rtpvideo.ParameterSets(formats[0].SDPFmtpLine),
+		Sound:         &codec.SoundFormat{Codec: codec.Opus, Rate: codec.OpusRate, Channels: 2},
 	})
 	context.AfterFunc(session.ctx, func() { p.feed.End(context.Cause(session.ctx)) })
 	session.peer.OnTrack(p.receive)
@@ -94,15 +100,28 @@ func (p *publisher) receive(track *webrtc.TrackRemote, receiver *webrtc.RTPRecei
 		return
 	}
 	go passReports(receiver, uint32(track.SSRC()), report)
-	for {
-		packet, _, err := track.ReadRTP()
-		if err != nil {
-			break
-		}
-		push(packet)
-	}
+	passPackets(track, push)
 	if track.Kind() == webrtc.RTPCodecTypeVideo {
 		p.session.end(errHungUp)
+	}
+}
+
+// passPackets reads RTP until the session closes. A packet of a type that was not agreed counts as padding.
+func passPackets(track *webrtc.TrackRemote, push func(*rtp.Packet)) {
+	for buffer := make([]byte, maxDatagram); ; {
+		size, _, err := track.Read(buffer)
+		foreign := errors.Is(err, webrtc.ErrCodecNotFound)
+		if err != nil && !foreign {
+			return
+		}
+		var packet rtp.Packet
+		if packet.Unmarshal(bytes.Clone(buffer[:size])) != nil {
+			continue
+		}
+		if foreign {
+			packet.Payload = nil
+		}
+		push(&packet)
 	}
 }
 

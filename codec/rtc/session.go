@@ -32,7 +32,9 @@ type session struct {
 }
 
 // newSession prepares to use the given formats. configure adds the RTCP feedback that its direction needs.
-func (s *Server) newSession(formats []format, configure func(*webrtc.MediaEngine, *interceptor.Registry) error) (*session, error) {
+func newSession(
+	settings webrtc.SettingEngine, formats []format, configure func(*webrtc.MediaEngine, *interceptor.Registry) error,
+) (*session, error) {
 	engine, interceptors := &webrtc.MediaEngine{}, &interceptor.Registry{}
 	for _, f := range formats {
 		if err := engine.RegisterCodec(f.RTPCodecParameters, webrtc.RTPCodecTypeVideo); err != nil {
@@ -50,7 +52,7 @@ func (s *Server) newSession(formats []format, configure func(*webrtc.MediaEngine
 	); err != nil {
 		return nil, fmt.Errorf("prepare a WebRTC session: %w", err)
 	}
-	return openSession(s.network.settings, engine, interceptors)
+	return openSession(settings, engine, interceptors)
 }
 
 func openSession(settings webrtc.SettingEngine, engine *webrtc.MediaEngine, interceptors *interceptor.Registry) (*session, error) {

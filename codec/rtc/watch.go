@@ -48,7 +48,7 @@ func (s *Server) Watch(ctx context.Context, offer string, admit func(play.Player
 	if err != nil {
 		return "", "", err
 	}
-	session, err := s.newSession(parsed.formats, configureSending)
+	session, err := newSession(s.network.settings, parsed.formats, configureSending)
 	if err != nil {
 		return "", "", err
 	}

@@ -29,20 +29,20 @@ func TestPullFindsATransportAndRemembersIt(t *testing.T) {
 		camera      *camera
 		connections int32
 	}{
-		"only TCP":      {&camera{clip: clip, udp: "refuse"}, 2},
-		"only UDP":      {&camera{clip: clip, tcp: "refuse"}, 3},
-		"silent on TCP": {&camera{clip: clip, tcp: "ignore"}, 3},
+		"only TCP":      {playing(clip, &camera{UDP: "refuse"}), 2},
+		"only UDP":      {playing(clip, &camera{TCP: "refuse"}), 3},
+		"silent on TCP": {playing(clip, &camera{TCP: "ignore"}), 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			stream := pull(t, "rtsp://"+c.camera.start(t)+"/live", "", "")
+			stream := pull(t, "rtsp://"+c.camera.Start(t)+"/live", "", "")
 			for range 2 {
 				recording := cameratest.Record(t, stream)
 				assert.Equal(t, want, cameratest.Hashes(t, recording.Await(len(clip))))
 				recording.Stop()
 				assert.ErrorIs(t, recording.Wait(), context.Canceled)
 			}
-			assert.Equal(t, c.connections, c.camera.connections.Load())
+			assert.Equal(t, c.connections, c.camera.Connections.Load())
 		})
 	}
 }
@@ -50,7 +50,7 @@ func TestPullFindsATransportAndRemembersIt(t *testing.T) {
 func TestPullWithAnAwkwardPassword(t *testing.T) {
 	const password = `p@ss#1:0%/"é?`
 	clip := cameratest.Encode(t, codec.H264)
-	host := (&camera{clip: clip, password: password, hangUp: true}).start(t)
+	host := playing(clip, &camera{Password: password, HangUp: true}).Start(t)
 	for name, stream := range map[string]codec.Stream{
 		"as typed":      pull(t, "rtsp://admin:"+password+"@"+host+"/live", "", ""),
 		"escaped":       pull(t, "rtsp://"+url.UserPassword("admin", password).String()+"@"+host+"/live", "", ""),
@@ -69,17 +69,17 @@ func TestPullSaysWhatIsWrong(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	closedPort := listener.Addr().String()
-	serve := func(c *camera) string { return "admin:hunter2@" + c.start(t) }
+	serve := func(c *camera) string { return "admin:hunter2@" + c.Start(t) }
 	cases := map[string]string{
-		"refused the username or password": serve(&camera{password: "other"}) + "/live",
-		"needs a username and password":    (&camera{password: "other"}).start(t) + "/live?pwd=hunter2",
+		"refused the username or password": serve(&camera{Password: "other"}) + "/live",
+		"needs a username and password":    (&camera{Password: "other"}).Start(t) + "/live?pwd=hunter2",
 		"has no stream at that path":       serve(&camera{}) + "/hunter2",
-		"offers no video track":            serve(&camera{sdp: "m=audio 0 RTP/AVP 0"}) + "/live",
-		"no video track; check":            serve(&camera{sdp: "hunter2"}) + "/live",
-		"sends JPEG video; set it to":      serve(&camera{sdp: "m=video 0 RTP/AVP 26\na=rtpmap:26 JPEG/90000"}) + "/live",
-		"neither TCP nor UDP":              serve(&camera{clip: clip, tcp: "refuse", udp: "refuse"}) + "/live",
-		"sent no video":                    serve(&camera{clip: clip, tcp: "refuse", udp: "ignore"}) + "/live",
-		"did not answer":                   serve(&camera{mute: true}) + "/live",
+		"offers no video track":            serve(&camera{SDP: "m=audio 0 RTP/AVP 0"}) + "/live",
+		"no video track; check":            serve(&camera{SDP: "hunter2"}) + "/live",
+		"sends JPEG video; set it to":      serve(&camera{SDP: "m=video 0 RTP/AVP 26\na=rtpmap:26 JPEG/90000"}) + "/live",
+		"neither TCP nor UDP":              serve(playing(clip, &camera{TCP: "refuse", UDP: "refuse"})) + "/live",
+		"sent no video":                    serve(playing(clip, &camera{TCP: "refuse", UDP: "ignore"})) + "/live",
+		"did not answer":                   serve(&camera{Mute: true}) + "/live",
 		"refused the connection":           "admin:hunter2@" + closedPort + "/live",
 	}
 	require.NoError(t, listener.Close())
@@ -96,15 +96,15 @@ func TestPullSaysWhatIsWrong(t *testing.T) {
 }
 
 func TestPullSurvivesAControlAttributeThatIsJunk(t *testing.T) {
-	host := (&camera{password: "secret", sdp: "m=video 0 RTP/AVP 96\na=rtpmap:96 H264/90000\na=control:%#"}).start(t)
+	host := (&camera{Password: "secret", SDP: "m=video 0 RTP/AVP 96\na=rtpmap:96 H264/90000\na=control:%#"}).Start(t)
 	recording := cameratest.Record(t, pull(t, "rtsp://"+host+"/live", "admin", "secret"))
 	assert.ErrorContains(t, recording.Wait(), "has no stream at that path")
 }
 
 func TestPullStopsWhileItWaitsForAnAnswer(t *testing.T) {
-	silent := &camera{mute: true}
-	recording := cameratest.Record(t, pull(t, "rtsp://"+silent.start(t)+"/live", "", ""))
-	require.Eventually(t, func() bool { return silent.connections.Load() == 1 }, cameratest.Deadline, time.Millisecond)
+	silent := &camera{Mute: true}
+	recording := cameratest.Record(t, pull(t, "rtsp://"+silent.Start(t)+"/live", "", ""))
+	require.Eventually(t, func() bool { return silent.Connections.Load() == 1 }, cameratest.Deadline, time.Millisecond)
 	recording.Stop()
 	assert.ErrorIs(t, recording.Wait(), context.Canceled)
 }

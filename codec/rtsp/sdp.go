@@ -1,7 +1,6 @@
 package rtsp
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"regexp"
@@ -18,7 +17,6 @@ var (
 	codecNames = map[string]string{"H264": codec.H264, "H265": codec.H265, "HEVC": codec.H265, "VP8": codec.VP8}
 
 	rtpmapPattern = regexp.MustCompile(`^a=rtpmap:\s*(\d+)\s+([\w.-]{1,32})(?:/(\d{1,6}))?(?:/(\d)\b)?`)
-	spropPattern  = regexp.MustCompile(`(?i)sprop-(parameter-sets|vps|sps|pps)\s*=([^;]*)`)
 )
 
 // media is the little that we need of one SDP media section.
@@ -89,13 +87,7 @@ func (m *media) read(line string) {
 	for _, match := range aacPattern.FindAllStringSubmatch(line, -1) {
 		m.aac[strings.ToLower(match[1])] = match[2]
 	}
-	for _, match := range spropPattern.FindAllStringSubmatch(line, -1) {
-		for encoded := range strings.SplitSeq(match[2], ",") {
-			if set, err := base64.RawStdEncoding.DecodeString(strings.Trim(encoded, `=" `)); err == nil {
-				m.parameterSets = append(m.parameterSets, set)
-			}
-		}
-	}
+	m.parameterSets = append(m.parameterSets, rtpvideo.ParameterSets(line)...)
 	if control, ok := strings.CutPrefix(line, "a=control:"); ok {
 		m.kept = append(m.kept, "a=control:"+strings.TrimSpace(control))
 	} else if m.secure && strings.HasPrefix(line, "a=key-mgmt:mikey ") {

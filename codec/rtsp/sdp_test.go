@@ -6,10 +6,12 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/sdpunmarshaler"
 	"github.com/stretchr/testify/require"
+
+	"github.com/mobilestorm/mobilestorm/codec/internal/cameratest"
 )
 
 func FuzzSDP(f *testing.F) {
-	f.Add([]byte(untidySDP("Z0IAHg==,aM4=")))
+	f.Add([]byte(cameratest.UntidySDP("H264", "sprop-parameter-sets=!!,Z0IAHg==,aM4=,")))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		parsed := parseSDP(text)
 		if _, err := parsed.video(); err != nil {

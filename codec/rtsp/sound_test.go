@@ -90,7 +90,7 @@ func TestPullTakesSoundOnlyForAListener(t *testing.T) {
 
 func TestACameraThatRefusesItsSoundStillPlays(t *testing.T) {
 	clip := cameratest.Encode(t, codec.H264)
-	stream := pull(t, "rtsp://"+(&camera{clip: clip}).start(t)+"/live", "", "")
+	stream := pull(t, "rtsp://"+playing(clip, &camera{}).Start(t)+"/live", "", "")
 	cameratest.Record(t, func(ctx context.Context, deliver func(codec.AccessUnit)) error {
 		return stream(codec.WithListener(ctx, func(codec.Sound) { t.Error("unexpected sound") }), deliver)
 	}).Await(len(clip))

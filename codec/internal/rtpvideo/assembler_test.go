@@ -14,8 +14,6 @@ import (
 	"github.com/mobilestorm/mobilestorm/codec/internal/cameratest"
 )
 
-const nalSEI, nalSPS, nalPPS = 6, 7, 8
-
 var h264Track = Track{Codec: codec.H264}
 
 func TestEveryCodecComesThrough(t *testing.T) {
@@ -24,7 +22,7 @@ func TestEveryCodecComesThrough(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			sent := cameratest.Encode(t, name, options...)
-			got := receive(t, Track{Codec: name}, packetise(sent, packed(name)))
+			got := receive(t, Track{Codec: name}, cameratest.Packetise(sent, packed(name)))
 			require.Len(t, got, len(sent))
 			for i, unit := range got {
 				assert.Equal(t, sent[i].PTS, unit.PTS)
@@ -44,70 +42,6 @@ func TestEveryCodecComesThrough(t *testing.T) {
 	}
 }
 
-func TestOddCamerasLoseNothing(t *testing.T) {
-	clip := cameratest.Encode(t, codec.H264, "-slices", "3")
-	want := cameratest.Hashes(t, clip)
-	sets := splitAnnexB(clip[0].Data)[:2]
-	each := func(packets []*rtp.Packet, change func(i int, packet *rtp.Packet)) []*rtp.Packet {
-		for i, packet := range packets {
-			change(i, packet)
-		}
-		return packets
-	}
-	usual := func() []*rtp.Packet { return packetise(clip, packed(codec.H264)) }
-	padded := func() (packets []*rtp.Packet) {
-		for _, packet := range usual() {
-			packets = append(packets, packet, &rtp.Packet{Header: rtp.Header{Timestamp: 7, Marker: true}})
-		}
-		return renumber(packets)
-	}
-	shuffled := func() []*rtp.Packet {
-		packets := usual()
-		for chunk := range slices.Chunk(packets[1:], 7) {
-			slices.Reverse(chunk)
-		}
-		return slices.Insert(packets, 20, packets[3], packets[17], packets[21])
-	}
-
-	for name, c := range map[string]struct {
-		packets []*rtp.Packet
-		track   Track
-	}{
-		"parameter sets only in the SDP, with start codes and junk": {
-			packetise(without(clip, 0, nalSPS, nalPPS), oneByOne),
-			Track{ParameterSets: [][]byte{sets[1], {}, slices.Concat(startCode, sets[0]), {0x67}, {0, 0, 0}}},
-		},
-		"parameter sets only once":     {packets: packetise(without(clip, 1, nalSPS, nalPPS), oneByOne)},
-		"a stale SPS in the SDP":       {usual(), Track{ParameterSets: splitAnnexB(cameratest.Encode(t, codec.H264, "-s", "64x64")[0].Data)[:2]}},
-		"whole units with start codes": {packets: packetise(clip, func(unit []byte) [][]byte { return [][]byte{unit} })},
-		"no marker":                    {packets: each(usual(), func(_ int, p *rtp.Packet) { p.Marker = false })},
-		"a marker on every NAL unit":   {packets: each(packetise(clip, oneByOne), func(_ int, p *rtp.Packet) { p.Marker = true })},
-		"a marker on the SPS, which has a timestamp of its own": {packets: each(packetise(clip, oneByOne), func(_ int, p *rtp.Packet) {
-			if p.Payload[0]&0x1f == nalSPS {
-				p.Marker, p.Timestamp = true, p.Timestamp-1
-			}
-		})},
-		"one timestamp and no marker": {packets: each(usual(), func(_ int, p *rtp.Packet) { p.Marker, p.Timestamp = false, 1 })},
-		"one sequence number, on TCP": {packets: each(usual(), func(_ int, p *rtp.Packet) { p.SequenceNumber = 0 })},
-		"a new SSRC": {each(usual(), func(i int, p *rtp.Packet) {
-			if i >= packetsOf(usual(), cameratest.GOP)[0] {
-				p.SSRC, p.SequenceNumber = 9, p.SequenceNumber-20
-			}
-		}), Track{Patience: 50 * time.Millisecond}},
-		"padding between all packets": {packets: padded()},
-		"reordered and doubled":       {shuffled(), Track{Patience: 50 * time.Millisecond}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			c.track.Codec = codec.H264
-			got := receive(t, c.track, c.packets)
-			require.Len(t, got, len(clip))
-			assert.Equal(t, keys(clip), keys(got))
-			assert.Equal(t, clip[0].Format, got[cameratest.GOP].Format)
-			assert.Equal(t, want[cameratest.GOP:], cameratest.Hashes(t, got[cameratest.GOP:]))
-		})
-	}
-}
-
 func TestATrustedMarkerDeliversAtOnce(t *testing.T) {
 	clip := cameratest.Encode(t, codec.H264, "-slices", "2")
 	for name, c := range map[string]struct {
@@ -119,7 +53,7 @@ func TestATrustedMarkerDeliversAtOnce(t *testing.T) {
 	} {
 		delivered, marked := 0, 0
 		assembler := newAssembler(c.track, func(codec.AccessUnit) { delivered++ })
-		for _, packet := range packetise(clip, packed(codec.H264)) {
+		for _, packet := range cameratest.Packetise(clip, packed(codec.H264)) {
 			assembler.add(arrival{Packet: packet})
 			if packet.Marker {
 				marked++
@@ -133,8 +67,8 @@ func TestLoss(t *testing.T) {
 	for _, name := range []string{codec.H264, codec.H265, codec.VP8} {
 		clip := cameratest.Encode(t, name)
 		lose := func(position, which int) []*rtp.Packet {
-			packets := packetise(clip, packed(name))
-			indexes := packetsOf(packets, position)
+			packets := cameratest.Packetise(clip, packed(name))
+			indexes := cameratest.PacketsOf(packets, position)
 			require.Greater(t, len(indexes), 1)
 			index := indexes[(which+len(indexes))%len(indexes)]
 			return slices.Delete(packets, index, index+1)
@@ -154,8 +88,8 @@ func TestLoss(t *testing.T) {
 }
 
 func TestAMissingPacketIsAwaitedOnlySoLong(t *testing.T) {
-	packets := packetise(cameratest.Encode(t, codec.H264)[:8], packed(codec.H264))
-	lost := packetsOf(packets, 6)[0]
+	packets := cameratest.Packetise(cameratest.Encode(t, codec.H264)[:8], packed(codec.H264))
+	lost := cameratest.PacketsOf(packets, 6)[0]
 	feed := NewFeed(Track{Codec: codec.H264, Patience: 20 * time.Millisecond})
 	for _, packet := range slices.Delete(packets, lost, lost+1) {
 		feed.Push(packet)
@@ -178,9 +112,9 @@ func TestStartingMidStream(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			clip := cameratest.Encode(t, c.codec, c.options...)
 			track := Track{Codec: c.codec, ParameterSets: [][]byte{clip[0].Data}}
-			got := receive(t, track, packetise(clip[2:], packed(c.codec)))
+			got := receive(t, track, cameratest.Packetise(clip[2:], packed(c.codec)))
 			require.Len(t, got, cameratest.Frames-cameratest.GOP)
-			assert.Equal(t, c.cuts, len(keys(got)) > 1, "keys at %v", keys(got))
+			assert.Equal(t, c.cuts, len(cameratest.Keys(got)) > 1, "keys at %v", cameratest.Keys(got))
 			want, decoded := cameratest.Hashes(t, clip), cameratest.Hashes(t, got)
 			require.GreaterOrEqual(t, len(decoded), cameratest.GOP)
 			assert.Equal(t, want[len(want)-cameratest.GOP:], decoded[len(decoded)-cameratest.GOP:])
@@ -189,35 +123,25 @@ func TestStartingMidStream(t *testing.T) {
 }
 
 func TestACameraThatNeverSaysWhereToStartStillStarts(t *testing.T) {
-	clip := without(cameratest.Encode(t, codec.H264, "-intra-refresh", "1"), 0, nalSEI)
+	clip := cameratest.Without(cameratest.Encode(t, codec.H264, "-intra-refresh", "1"), 0, cameratest.NALSEI)
 	var got []codec.AccessUnit
 	assembler := newAssembler(h264Track, func(unit codec.AccessUnit) { got = append(got, unit) })
 	now := time.Now()
-	for _, packet := range packetise(clip[1:], packed(codec.H264)) {
+	for _, packet := range cameratest.Packetise(clip[1:], packed(codec.H264)) {
 		assembler.add(arrival{Packet: packet, at: now})
 		if packet.Marker {
 			now = now.Add(time.Second)
 		}
 	}
 	assert.Len(t, got, len(clip)-1-int(keyPatience/time.Second))
-	assert.Equal(t, []int{0}, keys(got))
-}
-
-func TestTheFormatFollowsTheStream(t *testing.T) {
-	turned := cameratest.Encode(t, codec.H264, "-s", "160x96", "-bsf:v", "h264_metadata=display_orientation=insert:rotate=90")
-	got := receive(t, h264Track, packetise(append(cameratest.Encode(t, codec.H264), turned...), packed(codec.H264)))
-	require.Len(t, got, 2*cameratest.Frames)
-	assert.Equal(t, &codec.Format{Codec: codec.H264, Width: cameratest.Width, Height: cameratest.Height}, got[0].Format)
-	assert.Equal(t, &codec.Format{Codec: codec.H264, Width: 160, Height: 96, Orientation: codec.Orientation{QuarterTurns: 3}},
-		got[cameratest.Frames].Format)
-	assert.Equal(t, cameratest.Hashes(t, turned), cameratest.Hashes(t, got[cameratest.Frames:]))
+	assert.Equal(t, []int{0}, cameratest.Keys(got))
 }
 
 func TestAnOversizedUnitIsDropped(t *testing.T) {
 	clip := cameratest.Encode(t, codec.H264)
 	megabyteSlice := slices.Concat(startCode, []byte{0x41, 0x40}, bytes.Repeat([]byte{1}, 1<<20))
 	clip[5].Data = append(clip[5].Data, bytes.Repeat(megabyteSlice, MaxUnitSize>>20)...)
-	assert.Equal(t, append(span(0, 5), span(6, 30)...), positions(receive(t, h264Track, packetise(clip, oneByOne))))
+	assert.Equal(t, append(span(0, 5), span(6, 30)...), positions(receive(t, h264Track, cameratest.Packetise(clip, cameratest.NALUnits))))
 }
 
 func TestReorderingThatTheSPSDoesNotDeclare(t *testing.T) {

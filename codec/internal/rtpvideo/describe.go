@@ -1,12 +1,30 @@
 package rtpvideo
 
 import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h265"
 
 	"github.com/mobilestorm/mobilestorm/codec"
 )
+
+var spropPattern = regexp.MustCompile(`(?i)sprop-(parameter-sets|vps|sps|pps)\s*=([^;]*)`)
+
+// ParameterSets returns those in a line of SDP, and skips what is not base64.
+func ParameterSets(line string) (sets [][]byte) {
+	for _, match := range spropPattern.FindAllStringSubmatch(line, -1) {
+		for encoded := range strings.SplitSeq(match[2], ",") {
+			if set, err := base64.RawStdEncoding.DecodeString(strings.Trim(encoded, `=" `)); err == nil {
+				sets = append(sets, set)
+			}
+		}
+	}
+	return sets
+}
 
 // Describe returns the SDP format of the video that a key unit starts, or nil if RTP cannot carry it.
 func Describe(key codec.AccessUnit, payloadType uint8) format.Format {

@@ -16,7 +16,7 @@ func FuzzAssemble(f *testing.F) {
 	names, separator := []string{codec.H264, codec.H265, codec.VP8}, []byte("||")
 	for which, name := range names {
 		var datagrams [][]byte
-		for _, packet := range packetise(cameratest.Encode(f, name, "-s", "64x64", "-b:v", "20k")[9:13], packed(name)) {
+		for _, packet := range cameratest.Packetise(cameratest.Encode(f, name, "-s", "64x64", "-b:v", "20k")[9:13], packed(name)) {
 			datagram, err := packet.Marshal()
 			require.NoError(f, err)
 			datagrams = append(datagrams, datagram)

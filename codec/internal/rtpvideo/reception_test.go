@@ -13,8 +13,8 @@ import (
 )
 
 func TestAMonitorHearsOfLossAndRefreshes(t *testing.T) {
-	packets := packetise(cameratest.Encode(t, codec.H264, "-intra-refresh", "1"), packed(codec.H264))
-	lost := packetsOf(packets, 5)[0]
+	packets := cameratest.Packetise(cameratest.Encode(t, codec.H264, "-intra-refresh", "1"), packed(codec.H264))
+	lost := cameratest.PacketsOf(packets, 5)[0]
 	packets = slices.Delete(packets, lost, lost+2)
 	feed := NewFeed(h264Track)
 	for _, packet := range packets {
@@ -35,13 +35,13 @@ func TestAFeedWithNoKeyframesRestartsAtItsNextRefresh(t *testing.T) {
 	clip := cameratest.Encode(t, codec.H264, "-intra-refresh", "1")
 	var got []codec.AccessUnit
 	assembler := newAssembler(h264Track, func(unit codec.AccessUnit) { got = append(got, unit) })
-	packets := packetise(clip, packed(codec.H264))
+	packets := cameratest.Packetise(clip, packed(codec.H264))
 	for i, packet := range packets {
-		assembler.restart = assembler.restart || i == packetsOf(packets, 4)[0]
+		assembler.restart = assembler.restart || i == cameratest.PacketsOf(packets, 4)[0]
 		assembler.add(arrival{Packet: packet})
 	}
 	want := cameratest.Hashes(t, clip)
-	require.Equal(t, []int{0, cameratest.GOP}, keys(got))
+	require.Equal(t, []int{0, cameratest.GOP}, cameratest.Keys(got))
 	assert.Equal(t, want, cameratest.Hashes(t, got), "a decoder that carries on misses nothing")
 	fresh := cameratest.Hashes(t, got[cameratest.GOP:])
 	assert.Equal(t, want[len(want)-cameratest.GOP:], fresh[len(fresh)-cameratest.GOP:], "a new one catches up")
