@@ -45,15 +45,31 @@ func (s shape) span(y int, margin float32) (from, to int) {
 
 // beyondCore is how far a column (axis 0) or row (axis 1) lies outside the box that joins the corners' centres.
 func (s shape) beyondCore(axis, at int) float32 {
-	centre := float32(at) + 0.5
-	return max(s.box[axis]+s.radius-centre, centre-(s.box[axis]+s.box[axis+2]-s.radius), 0)
+	half := s.box[axis+2] / 2
+	if beyond := abs(float32(at)+0.5-s.box[axis]-half) - (half - s.radius); beyond > 0 {
+		return beyond
+	}
+	return 0
 }
 
-// opacity falls smoothly from 256 to 0 across the soft edge.
-func (s shape) opacity(x int, dy float32) int32 {
-	dx := s.beyondCore(0, x)
-	t := 1 - min(max(sqrt(dx*dx+dy*dy)-s.radius, 0)/s.feather, 1)
-	return int32(256 * t * t * (3 - 2*t))
+// softEdge is an opacity that falls smoothly from 256 to 0.
+var softEdge = func() (opacities [128]int32) {
+	for i := range opacities {
+		t := 1 - float32(i)/float32(len(opacities)-1)
+		opacities[i] = int32(256 * t * t * (3 - 2*t))
+	}
+	return opacities
+}()
+
+// soften lays part of a row over the samples under it, ever fainter across the soft edge. Both start at column x.
+func (s shape) soften(under, over []byte, x, y int) {
+	const last = len(softEdge) - 1
+	dy, stepsPerPixel := s.beyondCore(1, y), float32(last)/s.feather
+	for i, sample := range over[:len(under)] {
+		dx := s.beyondCore(0, x+i)
+		step := int((sqrt(dx*dx+dy*dy) - s.radius) * stepsPerPixel)
+		under[i] = blend(under[i], sample, softEdge[min(max(step, 0), last)])
+	}
 }
 
 // blurrer holds working memory.
@@ -93,13 +109,10 @@ func (b *blurrer) blurPlane(plane codec.Plane, s shape, cell float32) {
 		from, to, solidFrom, solidTo = column(from), column(to), column(solidFrom), column(solidTo)
 		b.interpolate(y-bounds.Min.Y, height, rows, from, to)
 
-		samples, dy := plane.Row(y)[bounds.Min.X:bounds.Max.X], s.beyondCore(1, y)
+		samples := plane.Row(y)[bounds.Min.X:bounds.Max.X]
+		s.soften(samples[from:solidFrom], b.row[from:], bounds.Min.X+from, y)
 		copy(samples[solidFrom:solidTo], b.row[solidFrom:solidTo])
-		for _, edge := range [2][2]int{{from, solidFrom}, {solidTo, to}} {
-			for x := edge[0]; x < edge[1]; x++ {
-				samples[x] = blend(samples[x], b.row[x], s.opacity(bounds.Min.X+x, dy))
-			}
-		}
+		s.soften(samples[solidTo:to], b.row[solidTo:], bounds.Min.X+solidTo, y)
 	}
 }
 
@@ -171,3 +184,4 @@ func blend(under, over byte, opacity int32) byte {
 func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
 func floor(x float32) int                  { return int(math.Floor(float64(x))) }
 func sqrt(x float32) float32               { return float32(math.Sqrt(float64(x))) }
+func abs(x float32) float32                { return float32(math.Abs(float64(x))) }
