@@ -26,10 +26,6 @@ const (
 	rowAlignment = 64
 )
 
-// The context's own tables, a few megabytes at 1080p, also come and go with each GOP. glibc hands such memory back
-// to the kernel until it has seen a larger block freed (see mallopt(3), M_MMAP_THRESHOLD), so it is shown one.
-func init() { C.av_free(C.av_malloc(12 << 20)) }
-
 type bufferPool struct {
 	size   C.int
 	native *C.AVBufferPool

@@ -1,6 +1,6 @@
 package ffmpeg
 
-// This file, binder.go, buffers.go and extra.go reach what go-astiav does not expose.
+// This file, binder.go, buffers.go, extra.go and heap_linux.go reach what go-astiav does not expose.
 
 /*
 #cgo pkg-config: libavcodec libavutil
