@@ -1,101 +1,100 @@
 package facedetect
 
-import (
-	"image"
-	"slices"
-)
+import "image"
 
-// canvas is a network's input tensor, painted straight from YUV planes.
+// canvas is a detector's input. Like video it has a colour for each block of 2x2 pixels, which spares us converting it,
+// and it has a plane for each of a block's six values: the lumas from 0 to 255, row by row, and Cb and Cr around 0.
 type canvas struct {
-	shape   Shape
-	colours colours
-	tensor  []float32
+	shape  Shape
+	tensor []float32
+}
+
+const cbPlane, crPlane, canvasPlanes = 4, 5, 6
+
+// tints are what Cb and Cr add to red, green and blue in BT.601. BT.709 differs too little to matter to a detector.
+var tints = [3][2]float32{{0, 1.402}, {-0.344, -0.714}, {1.772, 0}}
+
+// share is how much a plane adds to the red, green or blue of the pixel in a row and column of its block.
+func share(plane, colour, row, column int) float32 {
+	switch plane {
+	case cbPlane, crPlane:
+		return tints[colour][plane-cbPlane]
+	case 2*row + column:
+		return 1
+	}
+	return 0
+}
+
+// blocks is the part of a plane that holds row y of the pixels of an area, whose sides are even.
+func (c canvas) blocks(plane int, area image.Rectangle, y int) []float32 {
+	return c.tensor[(plane*c.shape.Height/2+y/2)*(c.shape.Width/2):][area.Min.X/2 : area.Max.X/2]
 }
 
 // erase blackens an area, so that nothing of an earlier run can sway this one.
 func (c canvas) erase(area image.Rectangle) {
-	black := slices.Repeat([]float32{c.colours.bias}, area.Dx())
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		red, green, blue := c.row(area, y)
-		copy(red, black)
-		copy(green, black)
-		copy(blue, black)
-	}
-}
-
-func (c canvas) row(area image.Rectangle, y int) (red, green, blue []float32) {
-	channel := func(index int) []float32 {
-		return c.tensor[(index*c.shape.Height+y)*c.shape.Width:][area.Min.X:area.Max.X]
-	}
-	if c.colours.blueFirst {
-		return channel(2), channel(1), channel(0)
-	}
-	return channel(0), channel(1), channel(2)
-}
-
-// paint scales a region of a picture into an area whose sides are even. Like the source, the
-// result has one colour for each 2x2 pixels. Values are not clamped: the networks do not mind.
-func (c canvas) paint(area image.Rectangle, pic *picture, region Box) {
-	width, height := area.Dx(), area.Dy()
-	columns, rows := make([]tap, width), make([]tap, height)
-	averaged := pic.y.aim(columns, rows, region)
-	u, v := newChroma(&pic.u, region, area), newChroma(&pic.v, region, area)
-	palette := newPalette(c.colours, pic)
-
-	luma, tints := make([]uint8, width), make([]tint, width/2)
-	for y, row := range rows {
-		if y%2 == 0 {
-			palette.tint(tints, u, v, y/2)
+	for plane := range canvasPlanes {
+		for y := area.Min.Y; y < area.Max.Y; y += 2 {
+			clear(c.blocks(plane, area, y))
 		}
-		pic.y.row(luma, columns, row, averaged)
-		red, green, blue := c.row(area, area.Min.Y+y)
-		palette.colour(red, green, blue, luma, tints)
 	}
 }
 
-// chroma holds the offsets of the sample nearest to each 2x2 pixels of an area.
-type chroma struct {
-	pix           []byte
-	columns, rows []int
-}
-
-func newChroma(p *plane, region Box, area image.Rectangle) *chroma {
-	return &chroma{p.pix, p.across.nearest(area.Dx()/2, region[0]/2, region[2]/2), p.down.nearest(area.Dy()/2, region[1]/2, region[3]/2)}
-}
-
-// palette turns samples into a network's values, by the matrix of BT.601. That of BT.709 differs
-// too little to matter to a detector.
-type palette struct{ luma, chroma [256]float32 }
-
-// tint is what each colour adds to the luma.
-type tint struct{ red, green, blue float32 }
-
-func newPalette(colours colours, pic *picture) *palette {
+// paint scales a region of a picture into an area. Values are not clamped: the networks do not mind.
+func (c canvas) paint(area image.Rectangle, pic *picture, region Box) {
 	black, lumaRange, chromaRange := pic.levels()
-	colours.gain *= pic.gain
-	var p palette
-	for i := range p.luma {
-		p.luma[i] = (float32(i)-black)*255/lumaRange*colours.gain + colours.bias
-		p.chroma[i] = (float32(i) - 128) * 255 / chromaRange * colours.gain
-	}
-	return &p
+	c.paintLuma(area, &pic.y, region, newLevels(black, 255/lumaRange*pic.gain))
+	chroma, halved := newLevels(128, 255/chromaRange*pic.gain), Box{region[0] / 2, region[1] / 2, region[2] / 2, region[3] / 2}
+	c.paintChroma(cbPlane, area, &pic.u, halved, chroma)
+	c.paintChroma(crPlane, area, &pic.v, halved, chroma)
 }
 
-func (p *palette) tint(tints []tint, u, v *chroma, row int) {
-	uRow, vRow := u.pix[u.rows[row]:], v.pix[v.rows[row]:]
-	uColumns, vColumns := u.columns[:len(tints)], v.columns[:len(tints)]
-	for i := range tints {
-		cb, cr := p.chroma[uRow[uColumns[i]]], p.chroma[vRow[vColumns[i]]]
-		tints[i] = tint{1.402 * cr, -0.344*cb - 0.714*cr, 1.772 * cb}
+// levels gives the value for each sample.
+type levels [256]float32
+
+func newLevels(zero, gain float32) *levels {
+	var l levels
+	for sample := range l {
+		l[sample] = (float32(sample) - zero) * gain
+	}
+	return &l
+}
+
+func (c canvas) paintLuma(area image.Rectangle, p *plane, region Box, levels *levels) {
+	columns, rows, samples := make([]tap, area.Dx()), make([]tap, area.Dy()), make([]uint8, area.Dx())
+	averaged := p.aim(columns, rows, region)
+	for y, row := range rows {
+		p.row(samples, columns, row, averaged)
+		left := c.blocks(y%2*2, area, area.Min.Y+y)
+		right := c.blocks(y%2*2+1, area, area.Min.Y+y)[:len(left)]
+		for i := range left {
+			pair := samples[2*i : 2*i+2 : 2*i+2]
+			left[i], right[i] = levels[pair[0]], levels[pair[1]]
+		}
 	}
 }
 
-func (p *palette) colour(red, green, blue []float32, luma []uint8, tints []tint) {
-	red, green, blue = red[:len(luma)], green[:len(luma)], blue[:len(luma)]
-	for right := 1; right < len(luma); right += 2 {
-		left, t := right-1, &tints[right>>1]
-		a, b := p.luma[luma[left]], p.luma[luma[right]]
-		red[left], green[left], blue[left] = a+t.red, a+t.green, a+t.blue
-		red[right], green[right], blue[right] = b+t.red, b+t.green, b+t.blue
+func (c canvas) paintChroma(plane int, area image.Rectangle, p *plane, region Box, levels *levels) {
+	columns := p.across.nearest(area.Dx()/2, region[0], region[2])
+	for y, row := range p.down.nearest(area.Dy()/2, region[1], region[3]) {
+		samples, blocks := p.pix[row:], c.blocks(plane, area, area.Min.Y+2*y)[:len(columns)]
+		for i, column := range columns {
+			blocks[i] = levels[samples[column]]
+		}
+	}
+}
+
+// colour fills a red, a green and a blue plane with gain times a value from 0 to 255, plus bias.
+func (c canvas) colour(planes []float32, gain, bias float32) {
+	whole := image.Rect(0, 0, c.shape.Width, c.shape.Height)
+	for _, tint := range tints {
+		for y := range c.shape.Height {
+			cb, cr := c.blocks(cbPlane, whole, y), c.blocks(crPlane, whole, y)
+			for column := range 2 {
+				for i, luma := range c.blocks(y%2*2+column, whole, y) {
+					planes[2*i+column] = (luma+tint[0]*cb[i]+tint[1]*cr[i])*gain + bias
+				}
+			}
+			planes = planes[c.shape.Width:]
+		}
 	}
 }

@@ -2,6 +2,7 @@ package facedetect
 
 import (
 	"image"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,17 +15,29 @@ func flatFrame(width, height int, y, u, v uint8) *codec.Frame {
 	return &codec.Frame{Y: flatPlane(width, height, y), U: flatPlane(halfWidth, halfHeight, u), V: flatPlane(halfWidth, halfHeight, v)}
 }
 
-func TestPaintGivesEachNetworkItsColours(t *testing.T) {
+func TestACanvasKeepsColoursOfEitherRange(t *testing.T) {
 	videoRed, fullRed := flatFrame(3, 1, 81, 90, 240), flatFrame(3, 1, 76, 85, 255)
 	fullRed.FullRange = true
-	for arch, want := range map[*architecture][]float32{&yuNet: {0, 0, 255}, &blazeFace: {1, -1, -1}} {
-		for _, frame := range []*codec.Frame{videoRed, fullRed} {
-			c, pic := canvas{Shape{2, 2}, arch.colours, make([]float32, 12)}, upright(frame)
-			pic.gain = 1
-			c.paint(image.Rect(0, 0, 2, 2), &pic, Box{-5, -5, 20, 20})
-			require.InDeltaSlice(t, want, []float32{c.tensor[0], c.tensor[4], c.tensor[8]}, float64(2*arch.colours.gain))
-		}
+	for _, frame := range []*codec.Frame{videoRed, fullRed} {
+		c, pic, colours := canvas{Shape{2, 2}, make([]float32, canvasPlanes)}, upright(frame), make([]float32, 12)
+		pic.gain = 1
+		c.paint(image.Rect(0, 0, 2, 2), &pic, Box{-5, -5, 20, 20})
+		c.colour(colours, 1, 0)
+		require.InDeltaSlice(t, []float32{255, 255, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0}, colours, 2)
 	}
+}
+
+func TestACanvasKeepsEachPixelInItsPlace(t *testing.T) {
+	frame := flatFrame(4, 4, 0, 128, 128)
+	frame.FullRange = true
+	var want []float32
+	for i := range frame.Y.Pix {
+		frame.Y.Pix[i], want = uint8(100+i), append(want, float32(100+i))
+	}
+	c, pic, colours := canvas{Shape{4, 4}, make([]float32, 4*canvasPlanes)}, upright(frame), make([]float32, 3*16)
+	c.paint(image.Rect(0, 0, 4, 4), &pic, pic.bounds())
+	c.colour(colours, 1, 0)
+	require.Equal(t, slices.Repeat(want, 3), colours)
 }
 
 func TestFramesAreReadUpright(t *testing.T) {
@@ -45,7 +58,7 @@ func TestFramesAreReadUpright(t *testing.T) {
 
 func BenchmarkPaintAScanOf1080p(b *testing.B) {
 	pic, shape := upright(flatFrame(1920, 1080, 81, 90, 240)), yuNet.shapes[1]
-	c := canvas{shape, yuNet.colours, make([]float32, 3*shape.Width*shape.Height)}
+	c := canvas{shape, make([]float32, canvasPlanes*shape.Width*shape.Height/4)}
 	for b.Loop() {
 		c.paint(image.Rect(0, 0, shape.Width, shape.Height), &pic, pic.bounds())
 	}

@@ -39,16 +39,13 @@ func (d *Detector) Close() {
 func (d *Detector) run(shape Shape, draw func(canvas)) ([]detection, error) {
 	network, loaded := d.networks[shape]
 	if !loaded {
-		graph, err := d.arch.graph(d.model.Data, shape)
-		if err == nil {
-			network, err = d.load(graph)
-		}
-		if err != nil {
+		var err error
+		if network, err = d.arch.load(d.arch.graph(d.model.Data, shape), d.load); err != nil {
 			return nil, fmt.Errorf("load %s: %w", d.model.Name, err)
 		}
 		d.networks[shape] = network
 	}
-	draw(canvas{shape, d.arch.colours, network.Input()})
+	draw(canvas{shape, network.Input()})
 	tensors, err := network.Run()
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", d.model.Name, err)

@@ -35,10 +35,10 @@ type fake struct {
 func newFake() *fake {
 	f := &fake{score: 0.95}
 	arch := yuNet
-	arch.trim = nil
+	arch.load = func(graph Graph, load Loader) (Network, error) { return load(graph) }
 	f.Detector = &Detector{Model{Name: "fake"}, &arch, func(graph Graph) (Network, error) {
 		f.loaded = append(f.loaded, graph.Input)
-		return &fakeNetwork{f, graph, make([]float32, 3*graph.Input.Width*graph.Input.Height)}, nil
+		return &fakeNetwork{f, graph, make([]float32, canvasPlanes*graph.Input.Width*graph.Input.Height/4)}, nil
 	}, map[Shape]Network{}}
 	return f
 }
@@ -79,8 +79,9 @@ func (n *fakeNetwork) Run() (tensors [][]float32, _ error) {
 }
 
 func (n *fakeNetwork) redPatches() (patches []image.Rectangle) {
-	width, pixels := n.graph.Input.Width, len(n.input)/3
-	isRed := func(i int) bool { return n.input[2*pixels+i] > n.input[i]+40 }
+	width, pixels := n.graph.Input.Width, n.graph.Input.Width*n.graph.Input.Height
+	cr := n.input[crPlane*pixels/4:]
+	isRed := func(i int) bool { return cr[i/width/2*width/2+i%width/2] > 28 }
 	for i := 0; i < pixels; i += 2 {
 		if !isRed(i) {
 			continue

@@ -20,10 +20,15 @@ type Graph struct {
 	// Format is "onnx" or "tflite".
 	Format string
 	Data   []byte
+	// Input is the size of each of the input's Planes.
 	Input  Shape
+	Planes int
 	// Outputs are the tensors that Run returns, in order.
 	Outputs []Tensor
 }
+
+// InputLength is the number of values in the input.
+func (g Graph) InputLength() int { return g.Planes * g.Input.Width * g.Input.Height }
 
 // Tensor is one output of a Graph.
 type Tensor struct {
@@ -34,7 +39,7 @@ type Tensor struct {
 
 // Network is a model compiled for one input shape. One goroutine uses it at a time.
 type Network interface {
-	// Input is the tensor to fill before each Run: three colour planes, each row by row.
+	// Input is the tensor to fill before each Run: plane by plane, each row by row.
 	Input() []float32
 	// Run returns the Graph's outputs at their full lengths, valid until the next Run or Close.
 	Run() ([][]float32, error)

@@ -1,6 +1,7 @@
 package facedetect
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/mobilestorm/mobilestorm/facedetect/internal/onnx"
@@ -13,9 +14,8 @@ var yuNetOutputs = []output{{"faces_8", 8, yuNetDepth}, {"faces_16", 16, yuNetDe
 
 var yuNet = architecture{
 	format:  "onnx",
-	trim:    trimYuNet,
+	load:    loadYuNet,
 	outputs: yuNetOutputs,
-	colours: colours{blueFirst: true, gain: 1},
 	// At the default MinFace, one run covers a 16:9 or 4:3 picture, lying or standing.
 	shapes:    []Shape{{192, 192}, {640, 352}, {480, 352}, {352, 640}, {352, 480}},
 	decode:    decodeYuNet,
@@ -23,14 +23,25 @@ var yuNet = architecture{
 	faintFace: 14,
 }
 
-// trimYuNet drops the key points and joins the other heads, which leaves 58 of 106 layers.
-func trimYuNet(file []byte) ([]byte, error) {
-	var joins []onnx.Join
+// loadYuNet rewrites the network to read a canvas as it is, drops the key points and joins the other heads.
+// That leaves 58 of 106 layers.
+func loadYuNet(graph Graph, load Loader) (Network, error) {
+	model := onnx.Parse(graph.Data)
+	err := model.ReadBlocks(canvasPlanes, func(plane, blueFirst, row, column int) float32 {
+		return share(plane, 2-blueFirst, row, column)
+	})
+	var outputs []onnx.Stack
 	for _, o := range yuNetOutputs {
 		suffix := "_" + strconv.Itoa(o.stride)
-		joins = append(joins, onnx.Join{Name: o.name, Heads: []string{"cls" + suffix, "obj" + suffix, "bbox" + suffix}})
+		err = cmp.Or(err, model.JoinHeads(o.name, "cls"+suffix, "obj"+suffix, "bbox"+suffix))
+		outputs = append(outputs, onnx.Stack{Name: o.name, Planes: o.depth, Height: graph.Input.Height / o.stride, Width: graph.Input.Width / o.stride})
 	}
-	return onnx.JoinHeads(file, joins)
+	if err != nil {
+		return nil, err
+	}
+	graph.Planes, graph.Input = canvasPlanes, Shape{graph.Input.Width / 2, graph.Input.Height / 2}
+	graph.Data = model.Encode(onnx.Stack{Name: "input", Planes: graph.Planes, Height: graph.Input.Height, Width: graph.Input.Width}, outputs)
+	return load(graph)
 }
 
 // decodeYuNet reads three grids, a channel at a time. Each square has two logits, whose probabilities'

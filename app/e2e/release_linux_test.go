@@ -19,7 +19,8 @@ func TestABundleRunsOnItsOwnLibrariesAndKeepsTheMachineAwake(t *testing.T) {
 	inhibitor, inhibiting := filepath.Join(tools, "systemd-inhibit"), filepath.Join(tools, "systemd-inhibit.running")
 	require.NoError(t, os.WriteFile(inhibitor, []byte("#!/bin/sh\n: >$0.running; /bin/cat; /bin/rm $0.running\n"), 0o700))
 
-	a := startApplianceWith(t, []string{"PATH=" + tools})
+	// With an empty cache the networks are compiled, which takes more libraries than running them.
+	a := startApplianceWith(t, []string{"PATH=" + tools, "XDG_CACHE_HOME=" + t.TempDir()})
 	a.addCamera(api.CameraConfig{Name: "hall", URL: hall.MP4(t)})
 	results := a.follow("hall")
 	results.more(hall.FPS)

@@ -30,5 +30,7 @@ add_needs() {
 }
 
 add_needs bin/mobilestorm
-# OpenVINO opens its plugin, and TBB its allocator, by name.
-for library in "$from"/openvino-*/libopenvino_*_cpu_plugin.so "$from/libtbbmalloc.so.2"; do add "${library#"$from/"}"; done
+# These are opened by name: OpenVINO, its plugin and its readers of models, and TBB's allocator.
+for library in "$from"/{libopenvino_c.so,openvino-*/libopenvino_*_cpu_plugin.so,libopenvino_{ir,onnx,tensorflow_lite}_frontend.so.*,libtbbmalloc.so.2}; do
+  add "${library#"$from/"}"
+done

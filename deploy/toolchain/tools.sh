@@ -13,6 +13,11 @@ if ! cmp -s deploy/toolchain/environment.yml "$MOBILESTORM_NATIVE/environment.ym
   cp deploy/toolchain/environment.yml "$MOBILESTORM_NATIVE/"
 fi
 
+# The program opens this by its plain name, which only a development package would give it.
+for library in "$MOBILESTORM_NATIVE"/lib/libopenvino_c.so.*.*; do
+  [ ! -e "$library" ] || ln -sf "${library##*/}" "$MOBILESTORM_NATIVE/lib/libopenvino_c.so"
+done
+
 # A recent Go fetches the exact version in go.mod by itself.
 if ! go list -m >/dev/null 2>&1; then
   step "Installing Go"

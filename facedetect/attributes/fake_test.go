@@ -26,7 +26,7 @@ func (m *fakeMesh) reader() *Reader {
 		if m.loadErr != nil {
 			return nil, m.loadErr
 		}
-		m.loads, m.open, m.input = m.loads+1, m.open+1, make([]float32, 3*graph.Input.Width*graph.Input.Height)
+		m.loads, m.open, m.input = m.loads+1, m.open+1, make([]float32, graph.InputLength())
 		return m, nil
 	})
 }

@@ -1,4 +1,4 @@
-// Package opencv runs face detectors on OpenCV's dnn module, with OpenVINO where OpenCV has it.
+// Package opencv runs networks on OpenCV's dnn module, or straight on the OpenVINO that comes with it.
 package opencv
 
 import (
@@ -9,6 +9,7 @@ import (
 	"gocv.io/x/gocv"
 
 	"github.com/mobilestorm/mobilestorm/facedetect"
+	"github.com/mobilestorm/mobilestorm/facedetect/internal/openvino"
 )
 
 // loading guards what is global in OpenCV and gocv: the thread count and the last exception.
@@ -26,6 +27,13 @@ type network struct {
 
 // Load is a facedetect.Loader. Any goroutine may call it, and each network runs on one thread.
 func Load(graph facedetect.Graph) (facedetect.Network, error) {
+	if openvino.Installed() {
+		return openvino.Load(graph)
+	}
+	return loadDNN(graph)
+}
+
+func loadDNN(graph facedetect.Graph) (facedetect.Network, error) {
 	loading.Lock()
 	defer loading.Unlock()
 	gocv.SetNumThreads(1)
@@ -39,7 +47,7 @@ func Load(graph facedetect.Graph) (facedetect.Network, error) {
 	_ = n.net.SetPreferableBackend(gocv.NetBackendOpenVINO)
 	gocv.ClearLastException()
 
-	n.input = gocv.NewMatWithSizesWithScalar([]int{1, 3, graph.Input.Height, graph.Input.Width}, gocv.MatTypeCV32F, gocv.Scalar{})
+	n.input = gocv.NewMatWithSizesWithScalar([]int{1, graph.Planes, graph.Input.Height, graph.Input.Width}, gocv.MatTypeCV32F, gocv.Scalar{})
 	if n.pixels, err = n.input.DataPtrFloat32(); err == nil {
 		_, err = n.Run() // The first run compiles, and only here can we tell why that fails.
 	}

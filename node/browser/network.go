@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/mobilestorm/mobilestorm/facedetect"
-	"github.com/mobilestorm/mobilestorm/node/browser/internal/onnx"
 )
 
 // network is a Network of networks.ts, which lives in another WebAssembly memory.
@@ -20,18 +19,14 @@ type network struct {
 }
 
 func loadNetwork(host js.Value, graph facedetect.Graph) (_ facedetect.Network, err error) {
-	if graph.Format == "onnx" {
-		if graph.Data, err = onnx.Reshape(graph); err != nil {
-			return nil, err
-		}
-	}
-	n := &network{wanted: graph.Outputs, input: make([]float32, 3*graph.Input.Width*graph.Input.Height)}
+	n := &network{wanted: graph.Outputs, input: make([]float32, graph.InputLength())}
 	var names []any
 	for _, output := range graph.Outputs {
 		names, n.outputs = append(names, output.Name), append(n.outputs, make([]float32, output.Length))
 	}
 	n.remote, err = await(host.Call("loadNetwork", map[string]any{
-		"format": graph.Format, "data": toJS(graph.Data), "width": graph.Input.Width, "height": graph.Input.Height, "outputs": names,
+		"format": graph.Format, "data": toJS(graph.Data), "outputs": names,
+		"planes": graph.Planes, "width": graph.Input.Width, "height": graph.Input.Height,
 	}))
 	if err != nil {
 		return nil, err

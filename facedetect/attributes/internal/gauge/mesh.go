@@ -102,7 +102,7 @@ func (m *Mesh) load() error {
 		return errors.New("this build has no face mesh: build it with make, or turn attributes off")
 	}
 	network, err := m.Load(facedetect.Graph{
-		Format: "tflite", Data: m.Model, Input: facedetect.Shape{Width: meshSide, Height: meshSide},
+		Format: "tflite", Data: m.Model, Planes: 3, Input: facedetect.Shape{Width: meshSide, Height: meshSide},
 		Outputs: []facedetect.Tensor{{Name: "conv2d_21", Length: 3 * meshPoints}, {Name: "conv2d_31", Length: 1}},
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import { interleave } from "./pixels.ts";
 interface Graph {
   format: "onnx" | "tflite";
   data: Uint8Array;
+  planes: number;
   width: number;
   height: number;
   outputs: string[];
@@ -33,10 +34,10 @@ export async function startRuntimes(kit: Kit): Promise<(graph: Graph) => Promise
   await litert.loadLiteRt("");
 
   return async (graph) => {
-    const planes = new Float32Array(3 * graph.width * graph.height);
-    const session = await (graph.format === "onnx" ? openOnnx : openTflite)(graph, planes);
+    const input = new Float32Array(graph.planes * graph.width * graph.height);
+    const session = await (graph.format === "onnx" ? openOnnx : openTflite)(graph, input);
     return {
-      input: bytesOf(planes),
+      input: bytesOf(input),
       async run() {
         await nextTask();
         return (await session.run()).map(bytesOf);
@@ -46,9 +47,9 @@ export async function startRuntimes(kit: Kit): Promise<(graph: Graph) => Promise
   };
 }
 
-async function openOnnx({ data, width, height, outputs }: Graph, planes: Float32Array): Promise<Session> {
+async function openOnnx({ data, planes, width, height, outputs }: Graph, input: Float32Array): Promise<Session> {
   const session = await ort.InferenceSession.create(data);
-  const feeds = { [session.inputNames[0] ?? ""]: new ort.Tensor(planes, [1, 3, height, width]) };
+  const feeds = { [session.inputNames[0] ?? ""]: new ort.Tensor(input, [1, planes, height, width]) };
   return {
     async run() {
       const tensors = await session.run(feeds, outputs);
