@@ -46,6 +46,7 @@ func analyzeCommand() *cobra.Command {
 			if remote.Wanted() {
 				return remote.Analyze(command.Context(), job.path, typed)
 			}
+			runAsBatch()
 			if command.Flags().Changed("blur") {
 				return job.runAndBlur(command.Context(), blur)
 			}
@@ -97,11 +98,11 @@ func (a analysis) run(ctx context.Context, also func(video.Result) error) error 
 		return err
 	}
 	defer file.Close()
+	// The engine is not closed: the process is about to end, and taking networks apart is slow.
 	engine, err := analysisEngine(ctx, a.decoder)
 	if err != nil {
 		return err
 	}
-	defer engine.Close()
 
 	progress := newProgress(file.Duration(), a.results)
 	out := bufio.NewWriterSize(a.results, 64<<10)
