@@ -37,6 +37,7 @@ async function receive(url: URL, sink: Sink, signal: AbortSignal): Promise<never
     const body = response.body.getReader();
     for (const messages = new MessageReader(); ; heard()) {
       const { value } = await body.read().catch(() => ({ value: undefined }));
+      if (!value && sink.playsOut) await projector.playOut(ended.signal);
       if (ended.signal.reason instanceof Unfit) throw ended.signal.reason;
       if (!value) throw new Error("The connection to the appliance was lost.");
       for (const message of messages.read(value)) projector.add(message);

@@ -6,6 +6,8 @@ import type { Speaker } from "./speaker.ts";
 export interface Sink {
   readonly video: HTMLVideoElement;
   readonly speaker: Speaker;
+  /** Whether the pictures that are in hand when the stream ends are still shown. A live viewer who is cut off sees none. */
+  readonly playsOut?: boolean;
   connected(): void;
   /** The picture stays valid until the next, or until the path ends. */
   show(picture: Picture, caption: Caption): void;

@@ -1,6 +1,7 @@
 import { Captions } from "./captions.ts";
 import { type Message, StreamClock } from "./messages.ts";
 import { type Sink, Unfit } from "./path.ts";
+import { pause } from "./session.ts";
 
 /** Pictures wait this long for the network's jitter. They wait encoded, since a decoder has few frames to lend. */
 const bufferMs = 150;
@@ -39,6 +40,13 @@ export class Projector {
     this.#clock.note(message.due, performance.now());
     this.#encoded.push(message);
     this.#advance();
+  }
+
+  /** Resolves once every picture so far has been shown, or the signal aborts. */
+  async playOut(signal: AbortSignal): Promise<void> {
+    while (this.#encoded.length > 0 && !signal.aborted) await pause(decodeMs, signal);
+    if (!signal.aborted) await this.#decoder?.flush().catch(() => {}); // A decoder that has failed has nothing left.
+    while (this.#decoded.length > 0 && !signal.aborted) await pause(decodeMs, signal);
   }
 
   close(): void {

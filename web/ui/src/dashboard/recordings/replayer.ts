@@ -36,6 +36,7 @@ export class Replayer {
     const sink: Sink = {
       video: document.createElement("video"),
       speaker: this.speaker,
+      playsOut: true,
       connected: () => (connected = true),
       heard: () => (this.#status.sound = true),
       show: (picture, caption) => {
