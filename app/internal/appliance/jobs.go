@@ -16,7 +16,11 @@ import (
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
-const jobsFolder = "jobs"
+const (
+	jobsFolder = "jobs"
+	// placingTime is ample for Nimbus to give a new job its tasks. Until then, having none is no news.
+	placingTime = 2 * time.Second
+)
 
 func (a *Appliance) openJobs() (err error) {
 	a.jobs, err = batch.Open(batch.Host{
@@ -110,7 +114,7 @@ func (a *Appliance) whyWaiting(job batch.Record) string {
 	switch topology := a.view().Any(job.ID); {
 	case topology != nil && topology.Paused:
 		return "Its topology is paused. Resume that to let it go on."
-	case topology == nil || len(topology.Placement.Slots[video.Decoder]) == 0:
+	case (topology == nil || len(topology.Placement.Slots[video.Decoder]) == 0) && time.Since(job.Submitted) > placingTime:
 		return "No node that can take it is being given work. Add a node, or raise the cluster's size."
 	case a.camerasAreStrained(job.Cluster):
 		return "The cameras come first, and need all of the nodes. Add a node, or raise the cluster's size."
