@@ -141,6 +141,7 @@ func (a *Appliance) start(ctx context.Context) error {
 	a.reconcile()
 	a.background(a.directory.Lead)
 	a.background(a.followStore)
+	a.background(a.forgetClosedTabs)
 	a.background(func(ctx context.Context) { every(ctx, time.Second, a.sample) })
 	a.background(func(ctx context.Context) { every(ctx, time.Second, a.submitJobs) })
 	a.background(func(ctx context.Context) { every(ctx, addressInterval, a.checkAddress) })

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -84,20 +83,12 @@ func (h *nodeHost) Changed(n hub.Node, change hub.Change) {
 		journal.Event(api.EventLost, fmt.Sprintf("%s was lost: %v", n.Name, change.Cause))
 	case hub.Left:
 		journal.Event(api.EventLeft, n.Name+" left")
-		h.errands.Go(func() { h.forget(n) })
+		h.errands.Go(func() { (*Appliance)(h).forget(memberID{n.Cluster, n.ID}) })
 	}
 	if change.Kind == hub.Lost || change.Kind == hub.Left {
 		h.directory.Absent(n.Cluster, n.ID)
 	} else {
 		h.directory.Present(n.Cluster, n.ID, nimbus.Presence{Working: n.Working})
-	}
-}
-
-func (h *nodeHost) forget(n hub.Node) {
-	ctx, cancel := context.WithTimeout(h.ctx, storeTimeout)
-	defer cancel()
-	if err := h.directory.Leave(ctx, n.Cluster, n.ID); err != nil {
-		slog.Warn("a node that left will be listed as lost", "node", n.Name, "cause", err)
 	}
 }
 

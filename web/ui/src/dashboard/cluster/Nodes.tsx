@@ -19,7 +19,10 @@ export function Nodes({ cluster: { id, nodes } }: { cluster: Cluster }) {
       {gone.length > 0 && (
         <details>
           <summary>{count(gone.length, "browser")} no longer connected</summary>
-          <div class="nodes">{gone.map(card)}</div>
+          <div class="stack">
+            <p class="muted small">Each is forgotten after half an hour away, unless you have trusted or paused it.</p>
+            <div class="nodes">{gone.map(card)}</div>
+          </div>
         </details>
       )}
     </section>
