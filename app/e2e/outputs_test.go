@@ -74,6 +74,8 @@ func tapWHEP(tb testing.TB, link string) tap {
 	})
 	_, err = peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly})
 	require.NoError(tb, err)
+	_, err = peer.CreateDataChannel("captions", &webrtc.DataChannelInit{Ordered: new(false), MaxPacketLifeTime: new(uint16(500))})
+	require.NoError(tb, err)
 	offer, err := peer.CreateOffer(nil)
 	require.NoError(tb, err)
 	require.NoError(tb, peer.SetLocalDescription(offer))

@@ -21,7 +21,7 @@ import (
 // eventClip is real footage where there is some.
 func eventClip(tb testing.TB) string {
 	if root := os.Getenv("MOBILESTORM_TESTDATA"); root != "" {
-		return filepath.Join(root, "clips", "event_720p_15.mp4")
+		return filepath.Join(root, "data", "clips", "event_720p_15.mp4")
 	}
 	return scene.Clip{Faces: 3, Width: 1280, Height: 720, Seconds: 30}.MP4(tb)
 }
