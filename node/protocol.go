@@ -11,7 +11,7 @@ import (
 
 // ProtocolVersion changes whenever nodes and appliances of two builds could misunderstand each other.
 // Hello's Protocol field and Control's Refusal never change, so that they can always say so.
-const ProtocolVersion = 1
+const ProtocolVersion = 2
 
 // The channels of a link between a node and an appliance.
 const (
