@@ -5,13 +5,15 @@ NPM := $(ENV) npm --prefix web/ui
 # The linter vets.
 TEST := go test -vet=off
 PACKAGES := deploy/toolchain/packages.sh
+FUZZ := deploy/toolchain/fuzz.sh
+FUZZTIME ?= 30s
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 
 # Taken as it was typed, since a camera's password may hold a dollar sign.
 override SOURCE := $(value SOURCE)
 export SOURCE
 
-.PHONY: build run test interop lint clean setup tools detector assets ui
+.PHONY: build run test interop fuzz lint clean setup tools detector assets ui
 
 build: setup
 	@echo "==> Building bin/mobilestorm (the first build takes a few minutes)"
@@ -20,7 +22,8 @@ build: setup
 run: build
 	@if [ -n "$$SOURCE" ]; then exec bin/mobilestorm serve --source "$$SOURCE"; else exec bin/mobilestorm serve --demo; fi
 
-# The end-to-end tests run real processes against the clock, so no other tests run beside them. They mostly wait.
+# The end-to-end tests run real processes against the clock, so no other tests run beside them. They mostly wait,
+# which leaves time to compile for fuzzing.
 test: build
 	@deploy/toolchain/test-tools.sh
 	@echo "==> Testing the UI"
@@ -30,7 +33,13 @@ test: build
 	@echo "==> Testing the packages that use FFmpeg, OpenCV, SQLite or wazero"
 	@$(ENV) packages=$$($(PACKAGES) unraced) && $(TEST) $$packages
 	@echo "==> Testing end to end"
-	@$(ENV) packages=$$($(PACKAGES) end-to-end) && $(TEST) -count 1 -p 1 -parallel 4 -timeout 20m $$packages
+	@nice -n 19 $(FUZZ) & \
+	  $(ENV) packages=$$($(PACKAGES) end-to-end) && $(TEST) -count 1 -p 1 -parallel 4 -timeout 20m $$packages; \
+	  status=$$?; wait; exit $$status
+	@$(FUZZ) 1500ms
+
+fuzz: setup
+	@$(FUZZ) $(FUZZTIME)
 
 # These take too long to install for every run of the tests.
 interop: build

@@ -43,3 +43,17 @@ func TestAShardThatHangsIsReportedByTheOthers(t *testing.T) {
 	require.True(t, stalled(0, reportMessage{}))
 	require.False(t, stalled(1, reportMessage{}))
 }
+
+func FuzzEveryMessageReachesAShardThatExists(f *testing.F) {
+	f.Add(appendTuple(appendHead(nil, kindTuple, 1), delivery{edge: &edge{}, slot: Slot{"node", 1}}))
+	f.Add(append(appendHead(nil, kindReport, 0), `{"probe":1,"stalled":true}`...))
+	f.Fuzz(func(t *testing.T, message []byte) {
+		shards, reached := NewShards(2), []int{}
+		shards.Down(message, func(shard int) { reached = append(reached, shard) })
+		require.NotEmpty(t, reached)
+		require.Subset(t, []int{0, 1}, reached)
+		if passed, err := shards.Up(0, message); err == nil && len(message) > 0 {
+			require.Equal(t, message[0], passed[0])
+		}
+	})
+}

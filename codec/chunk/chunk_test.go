@@ -51,5 +51,9 @@ func FuzzH264(f *testing.F) {
 			require.Len(t, config.Codec, len("avc1.64001f"))
 		}
 		require.LessOrEqual(t, len(Pack(codec.H264, data, true)), len(Pack(codec.H264, data, false)))
+		_ = ToAnnexB(bytes.Clone(data))
+		restored := AppendWithLengths(nil, data)
+		require.NoError(t, ToAnnexB(restored))
+		require.Equal(t, slices.Collect(NALUnits(data)), slices.Collect(NALUnits(restored)))
 	})
 }

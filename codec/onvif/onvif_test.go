@@ -79,3 +79,19 @@ func FuzzMatch(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAnAddressStaysOnItsHostAndHasNoLogin(f *testing.F) {
+	f.Add(" rtsp://admin:secret@[fe80::1]:554/stream?a=1&b")
+	f.Add("192.168.1.64:8080/")
+	f.Fuzz(func(t *testing.T, address string) {
+		if typed, err := parseAddress(address); err == nil {
+			require.Nil(t, typed.User)
+		}
+		if moved, err := onHost(address, "192.0.2.7", "rtsp", "http"); err == nil {
+			again, err := url.Parse(moved.String())
+			require.NoError(t, err)
+			require.Equal(t, "192.0.2.7", again.Hostname())
+			require.Nil(t, again.User)
+		}
+	})
+}

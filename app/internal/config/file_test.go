@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -179,6 +180,23 @@ func FuzzParse(f *testing.F) {
 		for _, camera := range file.Cameras {
 			assert.NotEmpty(t, camera.Name)
 			assert.Positive(t, camera.Line)
+		}
+	})
+}
+
+func FuzzASettingIsRefusedOrCanBeSent(f *testing.F) {
+	for _, text := range []string{"2%", "0,0,25%,1; 0.5,0.5,.1,.1", "1500ms", "On", "3"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, setting := range Settings() {
+			var camera api.CameraConfig
+			if setting.Set(&camera, text) == nil {
+				_, err := json.Marshal(camera)
+				require.NoError(t, err, setting.Key)
+				_, err = Areas(camera)
+				require.NoError(t, err, setting.Key)
+			}
 		}
 	})
 }
