@@ -111,6 +111,16 @@ func TestASourceIsTestedWithoutBeingAdded(t *testing.T) {
 	} else {
 		require.ErrorContains(t, err, "YuNet")
 	}
+
+	add := []string{"camera", "add", "door", locked.url, "--data", a.data, "--username", "admin", "--password"}
+	_, stderr, status := run(t, append(add, "wrong")...)
+	require.Equal(t, 1, status)
+	require.Regexp(t, "refused the username or password. Nothing was added.*--no-test", stderr)
+	stdout, _, _ := run(t, append(add, "secret")...)
+	require.Contains(t, stdout, "It works: h264, 640x360.\nAdded camera door")
+	locked.unplug()
+	_, stderr, status = run(t, "camera", "add", "later", locked.url, "--no-test", "--data", a.data)
+	require.Zero(t, status, stderr)
 }
 
 func TestACameraSaysWhichSettingToChangeAndWhatLastWentWrong(t *testing.T) {

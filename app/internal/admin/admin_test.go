@@ -106,6 +106,7 @@ var (
 			GOPs:   []api.GOP{{Time: moment, Camera: "door", Number: 7, Frames: 15, Node: "phone", Attempts: 2}, {Time: moment, Camera: "door", Number: 8, Frames: 15}},
 		},
 		"/clusters/{id}/nodes/{node}":     cluster.Nodes[0],
+		"POST /camera-tests":              api.CameraTest{Codec: "h264", Width: 1280, Height: 720},
 		"POST /clusters/{id}/cameras":     camera,
 		"GET /cameras":                    []api.Camera{camera, {Name: "yard", Cluster: "default", Source: "pull", State: api.CameraFailed, Paused: true, Error: hostile}},
 		"/cameras/{name}":                 camera,

@@ -51,6 +51,9 @@ func (o *options) addCamera() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "add NAME [URL|FILE]",
 		Short: "Add a camera to pull, a file to loop or, with neither, a camera that pushes",
+		Long: `Add a camera to pull, a file to loop or, with neither, a camera that pushes.
+
+A URL or file is tested first, for up to 15 s, and is added only if it gives a picture.`,
 		Example: `  mobilestorm camera add door rtsp://192.168.1.64/stream1 --username admin --password 'p@ss#1'
   mobilestorm camera add rehearsal stage.mp4 --min-face 2%
   mobilestorm camera add phone`,
@@ -58,6 +61,7 @@ func (o *options) addCamera() *cobra.Command {
 	}
 	var request api.CameraConfig
 	cluster := command.Flags().String("cluster", api.DefaultCluster, "the `id` of the cluster that analyses it")
+	untested := command.Flags().Bool("no-test", false, "add it without testing it, as for a camera that is not on yet")
 	for _, setting := range config.Settings() {
 		addFlag(command, setting, &request)
 	}
@@ -69,15 +73,32 @@ func (o *options) addCamera() *cobra.Command {
 				return err
 			}
 		}
+		var test api.CameraTest
+		if request.URL != "" && !*untested {
+			if test, err = testCamera(ctx, client, request); err != nil {
+				return err
+			}
+		}
 		camera, err := client.AddCamera(ctx, *cluster, request)
 		if err != nil {
 			return err
 		}
 		return out.print(camera, func(p *page) {
+			if test.Codec != "" {
+				p.linef("It works: %s, %dx%d.", test.Codec, test.Width, test.Height)
+			}
 			p.linef("Added camera %s to cluster %s.", camera.Name, camera.Cluster)
 			p.cameraLinks(camera)
 		})
 	})
+}
+
+func testCamera(ctx context.Context, client *api.Client, camera api.CameraConfig) (api.CameraTest, error) {
+	test, err := client.TestCamera(ctx, camera)
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == api.Invalid {
+		err = fmt.Errorf("%w. Nothing was added; for a camera that is not on yet, give --no-test", err)
+	}
+	return test, err
 }
 
 func addFlag(command *cobra.Command, setting config.Setting, camera *api.CameraConfig) {
