@@ -69,6 +69,11 @@ func TestEveryStreamAgainstEveryCredential(t *testing.T) {
 	check("the HTTP stream", "viewer key", overHTTP(t, a.url+"/stream/"+path, ""))
 	check("a snapshot", "viewer key", overHTTP(t, a.url+"/snapshot/"+path, ""))
 	check("results", "operator token", overHTTP(t, a.url+"/api/v1/cameras/"+path+"/results", ""))
+	check("a browser node's link", "join token", overHTTP(t, a.url+"/join/link", linkOffer(t)))
+	a.change(awkwardName, api.CameraChange{Record: new(true)})
+	recorded := "?" + a.awaitRecording(awkwardName, 1).Query().Encode()
+	check("a replay", "operator token", overHTTP(t, a.url+"/api/v1/recordings/"+path+"/stream"+recorded, ""))
+	check("an export", "operator token", overHTTP(t, a.url+"/api/v1/recordings/"+path+"/export"+recorded, ""))
 	check("a node's link", "join token", func(secret string) bool {
 		invitation.Token = cmp.Or(secret, "-")
 		node := startNode(t, invitation.URL(), "guest")
@@ -115,13 +120,26 @@ func overHTTP(t *testing.T, link, offer string) func(string) bool {
 	}
 }
 
-// offerOf has no candidates, so nothing is ever sent.
 func offerOf(t *testing.T, direction webrtc.RTPTransceiverDirection) string {
+	return offerWith(t, func(peer *webrtc.PeerConnection) error {
+		_, err := peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverInit{Direction: direction})
+		return err
+	})
+}
+
+func linkOffer(t *testing.T) string {
+	return offerWith(t, func(peer *webrtc.PeerConnection) error {
+		_, err := peer.CreateDataChannel("link", nil)
+		return err
+	})
+}
+
+// offerWith has no candidates, so nothing is ever sent.
+func offerWith(t *testing.T, add func(*webrtc.PeerConnection) error) string {
 	peer, err := webrtc.NewPeerConnection(webrtc.Configuration{})
 	require.NoError(t, err)
 	defer func() { _ = peer.Close() }()
-	_, err = peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverInit{Direction: direction})
-	require.NoError(t, err)
+	require.NoError(t, add(peer))
 	offer, err := peer.CreateOffer(nil)
 	require.NoError(t, err)
 	return offer.SDP
