@@ -11,7 +11,11 @@ import (
 )
 
 // Types of H.264 NAL unit.
-const NALSEI, NALSPS, NALPPS = 6, 7, 8
+const (
+	NALSEI = 6
+	NALSPS = 7
+	NALPPS = 8
+)
 
 // TicksPerFrame is [Interval] on RTP's clock.
 const TicksPerFrame = uint32(90000 * Interval / time.Second)
