@@ -1,4 +1,4 @@
-# docs/install.md explains these targets, and the variables SOURCE, MODELS and DETECTOR.
+# docs/developing.md explains these targets, and docs/install.md the variables SOURCE, MODELS and DETECTOR.
 SHELL := bash
 ENV := . deploy/toolchain/env.sh &&
 NPM := $(ENV) npm --prefix web/ui

@@ -16,5 +16,5 @@ if have apt-get && { [ "$(id -u)" = 0 ] || have sudo; }; then
 elif [ "$(uname)" = Darwin ] && have brew; then
   brew install "${missing[@]/chromium/google-chrome}"
 else
-  fail "the tests need ${missing[*]}: install the packages of that name (docs/install.md says where the tests look), and run make test again"
+  fail "the tests need ${missing[*]}: install the packages of that name (docs/developing.md says where the tests look), and run make test again"
 fi
