@@ -60,6 +60,12 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestAWrongMethodIsToldTheRightOne(t *testing.T) {
+	reply := send(newServer(&fakeAppliance{}, operatorToken), "POST /api/v1/cameras/door/zones", "", asOperator)
+	assert.Equal(t, http.StatusMethodNotAllowed, reply.Code)
+	assert.Equal(t, []string{"PUT"}, reply.Header().Values("Allow"))
+}
+
 func TestBodiesAsPeopleSendThem(t *testing.T) {
 	appliance := &fakeAppliance{}
 	s := newServer(appliance, operatorToken)
