@@ -34,9 +34,7 @@ func Benchmark200NodeSessions(b *testing.B) {
 		}
 		cpu, err := serve.Percent(0)
 		require.NoError(b, err)
-		asked := time.Now()
 		require.Len(b, a.nodesIn(api.NodeBusy), 200)
-		b.ReportMetric(float64(time.Since(asked).Microseconds())/1000, "ms-to-list")
 		require.False(b, a.logged(api.EventLost, "") || a.logged(api.EventSuspect, ""))
 		b.ReportMetric(cpu, "%-of-a-core")
 		b.ReportMetric(residentMB(b, serve.Pid), "MB")
