@@ -9,6 +9,7 @@ import (
 
 	"github.com/mobilestorm/mobilestorm/codec"
 	"github.com/mobilestorm/mobilestorm/codec/play"
+	"github.com/mobilestorm/mobilestorm/internal/wait"
 	"github.com/mobilestorm/mobilestorm/pipeline/render"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -73,10 +74,8 @@ func (c *Camera) keepRendering(ctx context.Context, e *era, wanted look, out *re
 			reported = trouble
 			c.journal.Event(api.EventFailure, c.name+": "+trouble)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, delay) {
 			return
-		case <-time.After(delay):
 		}
 	}
 }
