@@ -115,7 +115,7 @@ func opusOf(packet *astiav.Packet) codec.Sound {
 	return codec.Sound{Data: packet.Data(), PTS: time.Duration(packet.Pts()), Format: convertedFormat}
 }
 
-// OpusConverter converts the sound of one connection to Opus. The zero value is ready.
+// OpusConverter converts the sound of one connection to Opus, for as long as its process lives. The zero value is ready.
 type OpusConverter struct{ converter *soundConverter }
 
 // Convert returns the Opus that a sound completes, on the same clock.
@@ -135,13 +135,6 @@ func (o *OpusConverter) Convert(sound codec.Sound) (converted []codec.Sound, err
 		return nil
 	})
 	return converted, err
-}
-
-// Close releases the converter.
-func (o *OpusConverter) Close() {
-	if o.converter != nil {
-		o.converter.close()
-	}
 }
 
 func openOpusConverter(format *codec.SoundFormat) (*soundConverter, error) {

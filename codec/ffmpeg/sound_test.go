@@ -56,7 +56,6 @@ func TestSoundBecomesOpusOnTheSameClock(t *testing.T) {
 			}
 			opus = nil
 		}
-		converter.Close()
 	}
 }
 

@@ -58,25 +58,27 @@ type Options struct {
 // Appliance is a running appliance. It implements [web.Appliance].
 type Appliance struct {
 	*alert.Desk
-	options    Options
-	id         string
-	token      string
-	identity   trust.Identity
-	authority  *trust.Authority
-	directory  *nimbus.Directory
-	home       *pipeline.Worker
-	hub        *hub.Hub
-	rtc        *rtc.Server
-	web        *web.Server
-	where      *whereabouts
-	journal    *journal
-	rates      rates
-	cameras    cameras
-	jobs       *batch.Jobs
-	topologies usersTopologies
-	awake      awake
-	recordings recordings
-	figures    figures
+	options   Options
+	id        string
+	token     string
+	identity  trust.Identity
+	authority *trust.Authority
+	directory *nimbus.Directory
+	home      *pipeline.Worker
+	hub       *hub.Hub
+	rtc       *rtc.Server
+	web       *web.Server
+	where     *whereabouts
+	journal   *journal
+	// reassigning keeps an older view of the jobs from being applied after a newer one.
+	reassigning sync.Mutex
+	rates       rates
+	cameras     cameras
+	jobs        *batch.Jobs
+	topologies  usersTopologies
+	awake       awake
+	recordings  recordings
+	figures     figures
 	// submitting is held while the store is told about jobs.
 	submitting sync.Mutex
 	lobby      lobby
@@ -195,6 +197,7 @@ func (a *Appliance) reconcile() {
 	a.reconcileNodes()
 	a.reconcileRecordings()
 	a.reconcileFigures()
+	a.journal.forgetDeleted(a.view)
 }
 
 func (a *Appliance) view() *nimbus.View {

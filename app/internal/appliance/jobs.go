@@ -81,6 +81,8 @@ func (a *Appliance) submitJobs() {
 }
 
 func (a *Appliance) reconcileJobs() {
+	a.reassigning.Lock()
+	defer a.reassigning.Unlock()
 	for _, job := range a.jobs.All() {
 		record, _ := job.State()
 		if topology := a.view().Any(record.ID); topology != nil {

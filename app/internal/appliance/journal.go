@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
+	"github.com/mobilestorm/mobilestorm/nimbus"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -41,6 +43,13 @@ func (j *journal) of(cluster string) *clusterJournal {
 		j.clusters[cluster] = &clusterJournal{id: cluster, names: map[string]string{}}
 	}
 	return j.clusters[cluster]
+}
+
+// forgetDeleted looks at the store while it holds the lock, so as not to forget a cluster that has just been made.
+func (j *journal) forgetDeleted(view func() *nimbus.View) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	maps.DeleteFunc(j.clusters, func(id string, _ *clusterJournal) bool { return view().Cluster(id) == nil })
 }
 
 func (j *clusterJournal) nameNode(id, name string) {
