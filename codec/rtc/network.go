@@ -21,6 +21,9 @@ const (
 	maxDatagram = 8192
 )
 
+// quiet is for pion, which logs every peer that goes away as an error. Sessions give their own reasons.
+var quiet = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
+
 // network is the port that all sessions share.
 type network struct {
 	address   *net.UDPAddr
@@ -37,8 +40,6 @@ func listen(config Config) (*network, error) {
 	}
 	_, _ = socket.SetReadBuffer(socketBuffer), socket.SetWriteBuffer(socketBuffer) // Less only risks loss.
 
-	// Pion logs every peer that goes away as an error. Sessions give their own reasons.
-	quiet := &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
 	n := &network{address: socket.LocalAddr().(*net.UDPAddr), publicIPs: config.PublicIPs}
 	n.udp = familyMux{ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: socket, Logger: quiet.NewLogger("udp")}), n.address}
 	n.tcp = ice.NewTCPMuxDefault(ice.TCPMuxParams{

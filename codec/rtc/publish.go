@@ -9,6 +9,7 @@ import (
 
 	"github.com/pion/interceptor"
 	"github.com/pion/interceptor/pkg/nack"
+	"github.com/pion/interceptor/pkg/twcc"
 	"github.com/pion/rtcp"
 	"github.com/pion/rtp"
 	"github.com/pion/sdp/v3"
@@ -77,7 +78,7 @@ func configureReceiving(engine *webrtc.MediaEngine, interceptors *interceptor.Re
 		return err
 	}
 	interceptors.Add(generator)
-	return webrtc.ConfigureTWCCSender(engine, interceptors)
+	return webrtc.ConfigureTWCCSenderWithOptions(engine, interceptors, twcc.WithLoggerFactory(quiet))
 }
 
 type publisher struct {
