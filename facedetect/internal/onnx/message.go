@@ -22,7 +22,8 @@ func parse(data []byte) (m message) {
 		if length < 0 {
 			break
 		}
-		m, data = append(m, field{number, kind, data[protowire.SizeTag(number):length]}), data[length:]
+		_, _, tagLength := protowire.ConsumeTag(data)
+		m, data = append(m, field{number, kind, data[tagLength:length]}), data[length:]
 	}
 	return m
 }
