@@ -46,7 +46,7 @@ func analyzeCommand() *cobra.Command {
 			if remote.Wanted() {
 				return remote.Analyze(command.Context(), job.path, typed)
 			}
-			runAsBatch()
+			tuneForExecutors(job.executors)
 			if command.Flags().Changed("blur") {
 				return job.runAndBlur(command.Context(), blur)
 			}

@@ -41,6 +41,7 @@ func workerCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				tuneForExecutors(executors)
 				engine := nativeEngine()
 				inUse := preferHardware(engine, args[2])
 				bench.Rig(engine)
