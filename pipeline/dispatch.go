@@ -11,7 +11,7 @@ import (
 type Class int
 
 const (
-	// Untimed groups follow their edge's grouping.
+	// Untimed groups follow their edge's grouping. Under [Deadline] they go to the task that has the fewest in hand.
 	Untimed Class = iota
 	// Live groups have deadlines, and are refused with [ErrOverloaded] if they would miss them.
 	Live
@@ -123,9 +123,24 @@ func (t *spoutTask) dispatch(e *edge, slots []Slot, options GroupOptions) (Slot,
 	case Background:
 		return t.backgroundSlot(slots, options.Work)
 	default:
+		if e.Grouping == Deadline {
+			slots = job.leastBusy(slots)
+		}
 		slot, _ := e.choose(t.slot(), slots)
 		return slot, nil
 	}
+}
+
+// leastBusy keeps the tasks that have the fewest of the job's trees in hand.
+func (j *Job) leastBusy(slots []Slot) []Slot {
+	inHand := map[Slot]int{}
+	for _, tree := range j.trees {
+		for _, route := range tree.routes {
+			inHand[route.slot]++
+		}
+	}
+	least := inHand[slices.MinFunc(slots, func(a, b Slot) int { return inHand[a] - inHand[b] })]
+	return slices.DeleteFunc(slices.Clone(slots), func(s Slot) bool { return inHand[s] > least })
 }
 
 // backgroundSlot leaves alone the tasks that a spout with less laxity is waiting for.

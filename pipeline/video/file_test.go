@@ -3,6 +3,7 @@ package video
 import (
 	"errors"
 	"math"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -105,4 +106,37 @@ func TestFindingsThatMakeNoSenseAreRefused(t *testing.T) {
 	} {
 		require.Error(t, checkSense(result))
 	}
+}
+
+func TestNoExecutorIdlesWhenEveryOtherGOPIsHeavy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const heavy, light = 900 * time.Millisecond, 100 * time.Millisecond
+		var work atomic.Int64
+		engine := (&machine{}).engine()
+		newDecoder := engine.NewDecoder
+		engine.NewDecoder = func(format codec.Format) (codec.Decoder, error) {
+			decoder, err := newDecoder(format)
+			return slowAtKeys{decoder, func(pts time.Duration) {
+				takes := []time.Duration{heavy, light}[pts/interval/gopLength%2]
+				work.Add(int64(takes))
+				time.Sleep(takes)
+			}}, err
+		}
+		began := time.Now()
+		require.NoError(t, Analyze(t.Context(), &fakeFile{length: 100 * gopLength}, facedetect.DefaultSettings(), engine, 2, func(Result) error { return nil }))
+		require.Equal(t, 50*(heavy+light), time.Duration(work.Load()))
+		require.Greater(t, float64(work.Load())/float64(time.Since(began)), 1.85)
+	})
+}
+
+type slowAtKeys struct {
+	codec.Decoder
+	wait func(pts time.Duration)
+}
+
+func (d slowAtKeys) Decode(unit codec.AccessUnit, receive func(*codec.Frame) error) error {
+	if unit.Key {
+		d.wait(unit.PTS)
+	}
+	return d.Decoder.Decode(unit, receive)
 }
