@@ -42,7 +42,7 @@ func compile(graph facedetect.Graph) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(folder)
+	defer os.RemoveAll(folder) //nolint:errcheck // The system clears what is left.
 	model, blob := filepath.Join(folder, "model."+graph.Format), filepath.Join(folder, "blob")
 	if err := os.WriteFile(model, graph.Data, 0o600); err != nil {
 		return nil, err
