@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"io"
+	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +64,21 @@ func (a *appliance) restart(flags ...string) {
 	}
 	a.args = append(a.args, flags...)
 	a.launch(a.tb)
+}
+
+// get reads a route as the operator.
+func (a *appliance) get(tb testing.TB, route string, header http.Header) []byte {
+	request, err := http.NewRequestWithContext(tb.Context(), http.MethodGet, a.url+route, nil)
+	require.NoError(tb, err)
+	maps.Copy(request.Header, header)
+	request.Header.Set("Authorization", "Bearer "+a.token)
+	reply, err := http.DefaultClient.Do(request)
+	require.NoError(tb, err)
+	defer reply.Body.Close()
+	require.Equal(tb, http.StatusOK, reply.StatusCode)
+	body, err := io.ReadAll(reply.Body)
+	require.NoError(tb, err)
+	return body
 }
 
 func (a *appliance) addCamera(config api.CameraConfig) api.Camera {

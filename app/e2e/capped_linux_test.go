@@ -22,10 +22,7 @@ func (a *appliance) addHeavyCamera(name, file string) *follower {
 // needOf is the share of a core that a node spends on the one camera that there is.
 func needOf(node *process, results *follower) float64 {
 	results.more(2 * heavy.FPS)
-	pid := node.worker().Pid
-	before, start := cpuTime(pid), time.Now()
-	results.more(heavy.Frames())
-	return (cpuTime(pid) - before).Seconds() / time.Since(start).Seconds()
+	return coresUsed(func() { results.more(heavy.Frames()) }, node.worker().Pid)
 }
 
 // The thesis's main result.

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"path"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	gopsutil "github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/require"
 
-	"github.com/mobilestorm/mobilestorm/pipeline"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
 
@@ -56,9 +54,10 @@ func BenchmarkAPIWith200Nodes(b *testing.B) {
 	}
 	for _, route := range append(dashboard, "/api/v1/clusters/default", "/api/v1/topologies", "/metrics") {
 		b.Run(path.Base(route), func(b *testing.B) {
-			var sent int64
+			var sent int
 			for b.Loop() {
-				sent = a.bytesSentFor(b, route)
+				// Asked for by name, as by a browser or Prometheus, gzip is left as it crosses the network.
+				sent = len(a.get(b, route, http.Header{"Accept-Encoding": {"gzip"}}))
 			}
 			b.ReportMetric(float64(sent)/1000, "kB-sent")
 		})
@@ -66,28 +65,8 @@ func BenchmarkAPIWith200Nodes(b *testing.B) {
 }
 
 func (a *appliance) measureIdling(b *testing.B) {
-	time.Sleep(pipeline.LostAfter + time.Second) // Nodes are watched closely for this long after their trials.
-	serve := &gopsutil.Process{Pid: int32(a.command.Process.Pid)}
-	_, _ = serve.Percent(0)
+	time.Sleep(settling)
 	for b.Loop() {
-		time.Sleep(15 * time.Second)
+		b.ReportMetric(percentOfACore(15*time.Second, a.pid()), "%-of-a-core")
 	}
-	cpu, err := serve.Percent(0)
-	require.NoError(b, err)
-	b.ReportMetric(cpu, "%-of-a-core")
-}
-
-// bytesSentFor asks as a browser or Prometheus does, and counts the reply as it crosses the network.
-func (a *appliance) bytesSentFor(b *testing.B, route string) int64 {
-	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, a.url+route, nil)
-	require.NoError(b, err)
-	request.Header.Set("Authorization", "Bearer "+a.token)
-	request.Header.Set("Accept-Encoding", "gzip")
-	reply, err := http.DefaultClient.Do(request)
-	require.NoError(b, err)
-	defer reply.Body.Close()
-	require.Equal(b, http.StatusOK, reply.StatusCode)
-	sent, err := io.Copy(io.Discard, reply.Body)
-	require.NoError(b, err)
-	return sent
 }

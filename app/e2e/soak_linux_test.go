@@ -3,9 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
-	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -79,27 +77,15 @@ func churn(a appliance, round int, file string, module []byte) {
 
 // lookBack replays a stretch of a recording, exports it, and asks for the audience's figures.
 func (a *appliance) lookBack(r api.Range) {
-	replay := a.get("/api/v1/recordings/" + url.PathEscape(r.Camera) + "/stream?" + r.Query().Encode())
+	replay := a.get(a.tb, "/api/v1/recordings/"+url.PathEscape(r.Camera)+"/stream?"+r.Query().Encode(), nil)
 	require.Contains(a.tb, string(replay), `"kind":"key"`)
 	require.FileExists(a.tb, a.export(r, api.MarkedExport))
 	_, err := a.Audience(a.tb.Context(), api.Range{From: time.Now().Add(-time.Minute)})
 	require.NoError(a.tb, err)
 }
 
-func (a *appliance) get(path string) []byte {
-	request, err := http.NewRequestWithContext(a.tb.Context(), http.MethodGet, a.url+path, nil)
-	require.NoError(a.tb, err)
-	request.Header.Set("Authorization", "Bearer "+a.token)
-	reply, err := http.DefaultClient.Do(request)
-	require.NoError(a.tb, err)
-	defer reply.Body.Close()
-	body, err := io.ReadAll(reply.Body)
-	require.NoError(a.tb, err)
-	return body
-}
-
 func (a *appliance) metric(name string) float64 {
-	value, err := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(a.get("/metrics"))[1]), 64)
+	value, err := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(a.get(a.tb, "/metrics", nil))[1]), 64)
 	require.NoError(a.tb, err)
 	return value
 }

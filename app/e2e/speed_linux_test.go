@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	gopsutil "github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/require"
 
 	"github.com/mobilestorm/mobilestorm/assets/scene"
@@ -23,28 +22,6 @@ func timed(b *testing.B, env []string, program string, args ...string) (wall, cp
 	state := p.command.ProcessState
 	require.Zero(b, state.ExitCode())
 	return time.Since(began).Seconds(), (state.UserTime() + state.SystemTime()).Seconds()
-}
-
-func treeCPU(pid int32) time.Duration {
-	used := cpuTime(pid)
-	children, _ := (&gopsutil.Process{Pid: pid}).Children()
-	for _, child := range children {
-		used += treeCPU(child.Pid)
-	}
-	return used
-}
-
-// percentOfACore is what some processes and their children use over a while.
-func percentOfACore(while time.Duration, processes ...*process) float64 {
-	total := func() (used time.Duration) {
-		for _, p := range processes {
-			used += treeCPU(int32(p.command.Process.Pid))
-		}
-		return used
-	}
-	before, began := total(), time.Now()
-	time.Sleep(while)
-	return 100 * (total() - before).Seconds() / time.Since(began).Seconds()
 }
 
 // BenchmarkSpeedOfAnalyze gives each kind of work beside FFmpeg's plain decoding of the same file, both on one core.
@@ -103,7 +80,7 @@ func BenchmarkSpeedOfALiveCamera(b *testing.B) {
 		node := a.addNode("laptop")
 		publish(b, file, a.addCamera(api.CameraConfig{Name: "stage"}).RTSPPublishURL, "-stream_loop", "-1")
 		a.follow("stage").more(60)
-		b.ReportMetric(percentOfACore(eventSeconds*time.Second, a.process, node), "%-of-a-core-live")
+		b.ReportMetric(percentOfACore(eventSeconds*time.Second, withDescendants(a.pid(), node.pid())...), "%-of-a-core-live")
 		b.ReportMetric(100*cpu/eventSeconds, "%-in-analyze")
 		node.terminate()
 		a.terminate()
@@ -127,9 +104,8 @@ func BenchmarkSpeedWith100Viewers(b *testing.B) {
 				last = watch(b, a.local(camera.WHEPURL))
 			}
 			for b.Loop() {
-				received, before := len(last.data.String()), cpuTime(int32(a.command.Process.Pid))
-				time.Sleep(while)
-				b.ReportMetric(100*(cpuTime(int32(a.command.Process.Pid))-before).Seconds()/while.Seconds(), "%-of-a-core")
+				received := len(last.data.String())
+				b.ReportMetric(percentOfACore(while, a.pid()), "%-of-a-core")
 				b.ReportMetric(float64(len(last.data.String())-received)*8/1e6/while.Seconds(), "Mbit/s-each")
 			}
 		})
@@ -142,8 +118,8 @@ func BenchmarkSpeedOfAnIdleAppliance(b *testing.B) {
 		b.ReportMetric(time.Since(began).Seconds(), "s-to-answer")
 		a.waitForWorker("appliance")
 		b.ReportMetric(time.Since(began).Seconds(), "s-to-take-work")
-		time.Sleep(12 * time.Second) // A node is watched closely for a while after its trial.
-		b.ReportMetric(percentOfACore(20*time.Second, a.process), "%-of-a-core")
+		time.Sleep(settling)
+		b.ReportMetric(percentOfACore(20*time.Second, withDescendants(a.pid())...), "%-of-a-core")
 		a.terminate()
 	}
 }
