@@ -8,4 +8,6 @@ if [ ! -x "$linter" ]; then
   step "Installing golangci-lint"
   conda_create golangci-lint-$version --no-deps golangci-lint=$version
 fi
+# Cached findings name their files by absolute path, so with a shared cache one checkout would report another's.
+export GOLANGCI_LINT_CACHE=$MOBILESTORM_CACHE/lint$PWD
 exec "$linter" run "$@"
