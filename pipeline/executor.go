@@ -115,10 +115,12 @@ func (e *executor) sweep() {
 	}
 }
 
-// stalled reports whether the tuple in hand has taken too long, allowing for work that is always slow.
+// stalled reports whether the tuple in hand has taken too long. A slow node is given longer, since a rare tuple,
+// such as a frame that is scanned at full resolution, takes several times as long as any of the others.
 func (e *executor) stalled() bool {
+	const rarely = 8
 	since := time.Duration(e.busySince.Load())
-	return since != 0 && clock()-since > max(suspectAfter, 2*time.Duration(e.slowest.Load()))
+	return since != 0 && clock()-since > max(suspectAfter, rarely*time.Duration(e.slowest.Load()))
 }
 
 func (e *executor) close() {

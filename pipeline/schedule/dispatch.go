@@ -100,16 +100,11 @@ type Attempt struct {
 	Silence time.Duration
 }
 
-// pace is the busy time per tuple. A group's first few say little, unless they took very long.
-func (a Attempt) pace() (pace time.Duration, telling bool) {
-	const enough, veryLong = 4, 500 * time.Millisecond
-	pace = a.Busy / time.Duration(max(a.Done, 1))
-	return pace, pace > 0 && (a.Done >= enough || a.Busy > veryLong)
-}
-
 // Outrun learns from an attempt that was called off, which is all that a very slow node ever has.
 func (s *Source) Outrun(node *Node, attempt Attempt, now time.Duration) {
-	if pace, telling := attempt.pace(); telling {
+	// A group's first few tuples say little, unless they took very long.
+	const enough, veryLong = 4, 500 * time.Millisecond
+	if pace := attempt.Busy / time.Duration(max(attempt.Done, 1)); pace > 0 && (attempt.Done >= enough || attempt.Busy > veryLong) {
 		s.learnSpeed(node, pace, now)
 	}
 }
@@ -118,10 +113,11 @@ func (s *Source) Outrun(node *Node, attempt Attempt, now time.Duration) {
 func (a Attempt) remaining(work Work, cost float64) (Executor, Work) {
 	// A node that has been silent for a while is expected to stay so for several times as long.
 	const silenceLasts = 4
+	// A group's first tuple is its dearest, so what is known of the node counts as this many more.
+	const known = 4
 	executor := a.Executor
-	if pace, telling := a.pace(); telling {
-		executor.Speed = min(executor.Speed, cost/pace.Seconds())
-	}
+	pace := (a.Busy + executor.takes(known*cost)).Seconds() / float64(a.Done+known)
+	executor.Speed = min(executor.Speed, cost/pace)
 	executor.Link += silenceLasts * max(a.Silence-executor.Link-executor.takes(cost), 0)
 	work.Tuples, work.Repeated = max(work.Tuples-a.Done, 1), max(work.Repeated-a.Done, 0)
 	return executor, work

@@ -49,7 +49,7 @@ func TestAGOPThatWillBeLateGetsASecondNode(t *testing.T) {
 		time.AfterFunc(3*time.Second, func() { v.nodes[0].machine.setPace(900 * time.Millisecond) })
 		camera.play(upTo(500), nil)
 		requireFrames(t, camera.results, 500)
-		require.Positive(t, camera.replays)
+		require.NotEmpty(t, camera.replays)
 		require.Less(t, camera.worstLatency(), maxDelay)
 	})
 }

@@ -128,6 +128,8 @@ func (d *distributor) sendTo(t *try) {
 		tuple := &unitTuple{Unit: unit.AccessUnit}
 		if t.sent == 0 {
 			tuple.Attempt = &attempt{GOP: g.number, Number: t.number, Settings: g.settings}
+			// A later attempt has time to make up, and the probe may be what held up the first.
+			tuple.Attempt.Settings.Probe = g.settings.Probe && t.number == 1
 		}
 		if d.allowance > 0 {
 			t.group.Due(unit.arrived.Add(d.allowance))

@@ -47,6 +47,9 @@ type machine struct {
 	// perFrame is how long decoding takes.
 	perFrame atomic.Int64
 	decoded  atomic.Int64
+	// perProbe is how long a probe takes.
+	perProbe time.Duration
+	probes   atomic.Int64
 	// These are the times of the first and last frames that began a sparse search.
 	firstSparse, lastSparse time.Duration
 	// crash is called for a deadly unit.
@@ -109,6 +112,10 @@ func (m *machine) Close() {}
 
 func (m *machine) Begin(settings facedetect.Settings) Search {
 	m.open.Add(1)
+	if settings.Probe {
+		m.probes.Add(1)
+		time.Sleep(m.perProbe)
+	}
 	return &fakeSearch{machine: m, sparse: settings.Sparse}
 }
 

@@ -48,7 +48,7 @@ func TestEveryFrameComesOutOnceThrough200RandomFaults(t *testing.T) {
 
 				for i, camera := range cameras {
 					requireFrames(t, camera.results, frames[i])
-					require.Greater(t, camera.replays, 20, "the faults must have hit something")
+					require.Greater(t, len(camera.replays), 20, "the faults must have hit something")
 				}
 			})
 		})

@@ -97,7 +97,7 @@ type fakeCamera struct {
 	mu      sync.Mutex
 	results []Result
 	gops    []GOPReport
-	replays int
+	replays []error
 	shed    []error
 	gaveUp  []error
 }
@@ -120,9 +120,11 @@ func (c *fakeCamera) note(do func()) {
 
 func (c *fakeCamera) Result(r Result)        { c.note(func() { c.results = append(c.results, r) }) }
 func (c *fakeCamera) Finished(gop GOPReport) { c.note(func() { c.gops = append(c.gops, gop) }) }
-func (c *fakeCamera) Replayed(uint64, error) { c.note(func() { c.replays++ }) }
-func (c *fakeCamera) Shed(cause error)       { c.note(func() { c.shed = append(c.shed, cause) }) }
-func (c *fakeCamera) GaveUp(cause error)     { c.note(func() { c.gaveUp = append(c.gaveUp, cause) }) }
+func (c *fakeCamera) Replayed(_ uint64, cause error) {
+	c.note(func() { c.replays = append(c.replays, cause) })
+}
+func (c *fakeCamera) Shed(cause error)   { c.note(func() { c.shed = append(c.shed, cause) }) }
+func (c *fakeCamera) GaveUp(cause error) { c.note(func() { c.gaveUp = append(c.gaveUp, cause) }) }
 
 // play sends units in real time while more says so, and returns their number once all has come to rest.
 func (c *fakeCamera) play(more func(n int) bool, natures map[int]byte) (n int) {
