@@ -178,7 +178,7 @@ func (t *spoutTask) hedge(first *tree, slots []Slot, work schedule.Work) (Slot, 
 	if first.class == Background {
 		chosen = t.source.Overtake(work.Tuples, w.attempt(first), w.survey(slots, nil))
 	} else {
-		chosen = t.source.Hedge(work, w.survey(slots, nil))
+		chosen = t.source.Hedge(work, w.attempt(first), w.survey(slots, nil))
 	}
 	if chosen == schedule.None {
 		return Slot{}, ErrBusy

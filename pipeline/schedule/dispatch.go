@@ -81,7 +81,7 @@ func (s *Source) Admit(executors []Executor, rivals []*Source, choose Chooser, n
 	switch {
 	case !welcome && laxity < seconds(owed/capacity):
 		s.record(Shed)
-	case laxity < 0 || demand > strained*capacity && executor.behind(work):
+	case laxity < 0 || demand > strained*capacity && executor.burdened(executor.queued, work):
 		s.record(Lean)
 	default:
 		s.record(Full)
@@ -123,16 +123,22 @@ func (a Attempt) remaining(work Work, cost float64) (Executor, Work) {
 	return executor, work
 }
 
-// Late reports whether an attempt is expected to miss a deadline.
-func (s *Source) Late(work Work, attempt Attempt) bool {
-	executor, rest := attempt.remaining(work, s.Cost())
-	return executor.expectedLaxity(rest, s.Cost()) < 0
+func (a Attempt) expectedLaxity(work Work, cost float64) time.Duration {
+	executor, rest := a.remaining(work, cost)
+	return executor.expectedLaxity(rest, cost)
 }
 
-// Hedge picks an executor for a second attempt at late work, or [None]. It takes only one that can finish in time
-// and has hardly a queue, for under overload every group is late and copies would make it worse.
-func (s *Source) Hedge(work Work, others []Executor) int {
+// Late reports whether an attempt is expected to miss a deadline.
+func (s *Source) Late(work Work, attempt Attempt) bool {
+	return attempt.expectedLaxity(work, s.Cost()) < 0
+}
+
+// Hedge picks an executor for a second attempt at late work, or [None]. It takes only one that can finish in time,
+// clearly sooner than the first, and has hardly any work. Other copies would make more groups late than they save.
+func (s *Source) Hedge(work Work, first Attempt, others []Executor) int {
+	worthwhile := first.expectedLaxity(work, s.Cost()) + work.allowance()/4
 	return best(others, func(e Executor) (time.Duration, bool) {
-		return e.expectedLaxity(work, s.Cost()), !e.behind(work) && e.laxity(work, s.Cost()) >= 0
+		free := !e.burdened(e.queued+e.promised, work)
+		return e.expectedLaxity(work, s.Cost()), free && e.laxity(work, s.Cost()) >= max(worthwhile, 0)
 	})
 }

@@ -65,8 +65,8 @@ func (e *Executor) Add(claim Claim) {
 
 func (e Executor) idle() bool { return e.queued+e.promised == 0 }
 
-// behind reports whether its queue is a noticeable part of the time that the work may wait.
-func (e Executor) behind(work Work) bool { return e.takes(e.queued) > work.allowance()/8 }
+// burdened reports whether a load takes a noticeable part of the time that the work may wait.
+func (e Executor) burdened(load float64, work Work) bool { return e.takes(load) > work.allowance()/8 }
 
 func (e Executor) takes(work float64) time.Duration { return seconds(work / e.Speed) }
 

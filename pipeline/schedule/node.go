@@ -22,8 +22,12 @@ const (
 
 // Node is what a sender has learned about one node. It outlasts the node's links.
 type Node struct {
-	trial, speed float64
-	measured     time.Duration
+	trial float64
+	// pace is its seconds per tuple of the source that it last worked for, whose cost is yardstick. A speed would go
+	// stale as that cost is revised, and a node that seems too slow gets no work that could prove otherwise.
+	pace      float64
+	yardstick *mean
+	measured  time.Duration
 
 	down bool
 	// changed is when it last went down or came up.
@@ -42,7 +46,7 @@ func (n *Node) Speed(now time.Duration) float64 {
 	if n.measured == 0 || now-n.measured > speedKept {
 		return n.trialSpeed()
 	}
-	return n.speed
+	return n.yardstick.value / n.pace
 }
 
 // SetDown notes that the node went away or came back at an instant, which for a silent node lies before it was

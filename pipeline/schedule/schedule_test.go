@@ -47,6 +47,25 @@ func TestServiceIsMadeLeanBeforeItIsShed(t *testing.T) {
 	}
 }
 
+func TestLateWorkIsCopiedOnlyWhereThatClearlyHelpsAndHarmsNothing(t *testing.T) {
+	for name, c := range map[string]struct {
+		first float64
+		other Executor
+		want  int
+	}{
+		"much sooner":     {2.9, Executor{Speed: 6}, 0},
+		"hardly sooner":   {2.9, Executor{Speed: 3.2}, None},
+		"just in time":    {1, Executor{Speed: 3.2}, 0},
+		"late as well":    {1, Executor{Speed: 2.9}, None},
+		"busy with other": {1, Executor{Speed: 6, queued: 6}, None},
+		"about to be":     {1, Executor{Speed: 12, queued: 1, promised: 14, inflow: 15}, None},
+	} {
+		source, first := &Source{}, Attempt{Executor: Executor{Speed: c.first}}
+		require.True(t, source.Late(gop, first), name)
+		require.Equal(t, c.want, source.Hedge(gop, first, []Executor{c.other}), name)
+	}
+}
+
 func TestThePenaltyIsMiscoRTsWhileFailuresAreRare(t *testing.T) {
 	const task, rate, recovery = 2.0, 0.005, 3.0
 	published := (task/2 + recovery) * task * rate / (1 - task*rate)
@@ -82,6 +101,20 @@ func TestPacesAreLearnedWhateverTheTrialsSaid(t *testing.T) {
 	require.InEpsilon(t, 0.010, cheap.Cost()/honest.Speed(now), 0.05)
 	require.InEpsilon(t, 0.120, dear.Cost()/throttled.Speed(now), 0.05)
 	require.Equal(t, 100.0, throttled.Speed(now+time.Minute), "a node that has had no work gets another chance")
+}
+
+func TestANodeIsNotTakenForSlowerBecauseOthersHaveSlowedToo(t *testing.T) {
+	var source Source
+	var resting, working Node
+	now := time.Second
+	source.Learn(&working, 10*time.Millisecond, now)
+	for range 10 {
+		source.Learn(&resting, 200*time.Millisecond, now)
+	}
+	for range 50 {
+		source.Learn(&working, 200*time.Millisecond, now)
+		require.InEpsilon(t, 0.2, source.Cost()/resting.Speed(now), 0.02)
+	}
 }
 
 func pack(candidates []Candidate, load float64) []bool {

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"math"
 	"time"
 )
@@ -11,8 +10,8 @@ const sharesKept = 20 * time.Second
 
 // Source is what a sender has learned about one spout.
 type Source struct {
-	// cost is the mean of the latest costs, which number this many.
-	cost, costs float64
+	// cost is apart so that the nodes which refer to it do not keep the spout alive.
+	cost *mean
 	// offered is its latest live group, and verdict what became of it.
 	offered            Work
 	offeredAt          time.Duration
@@ -23,11 +22,21 @@ type Source struct {
 	shedShare float64
 }
 
+// mean is that of the latest values, which number this many.
+type mean struct{ value, count float64 }
+
+func (s *Source) meanCost() *mean {
+	if s.cost == nil {
+		s.cost = &mean{value: 1}
+	}
+	return s.cost
+}
+
 // Cost is the work in one of its tuples.
-func (s *Source) Cost() float64 { return cmp.Or(s.cost, 1) }
+func (s *Source) Cost() float64 { return s.meanCost().value }
 
 // Measured reports whether its cost is more than a guess.
-func (s *Source) Measured() bool { return s.costs > 0 }
+func (s *Source) Measured() bool { return s.meanCost().count > 0 }
 
 // Offer notes a live group, whether or not there is an executor for it. The priority weighs the source's share
 // under overload, and zero counts as 1.
@@ -44,15 +53,16 @@ func (s *Source) Learn(node *Node, pace, now time.Duration) {
 		return
 	}
 	const costsKept = 32
-	s.costs = min(s.costs+1, costsKept)
-	s.cost += (pace.Seconds()*node.trialSpeed() - s.cost) / s.costs
+	cost := s.meanCost()
+	cost.count = min(cost.count+1, costsKept)
+	cost.value += (pace.Seconds()*node.trialSpeed() - cost.value) / cost.count
 	s.learnSpeed(node, pace, now)
 }
 
 func (s *Source) learnSpeed(node *Node, pace, now time.Duration) {
 	const weight = 0.4
-	slowness := 1 / node.Speed(now)
-	node.speed, node.measured = 1/(slowness+weight*(pace.Seconds()/s.Cost()-slowness)), now
+	expected := s.Cost() / node.Speed(now)
+	node.pace, node.yardstick, node.measured = expected+weight*(pace.Seconds()-expected), s.cost, now
 }
 
 // Demand is what a live source asks of the cluster, and what it gets.

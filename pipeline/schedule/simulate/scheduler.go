@@ -52,7 +52,7 @@ func hedge(w *world) {
 			continue
 		}
 		others := w.usableBut(g.attempts[0].phone)
-		if chosen := source.Hedge(work, w.executors(others)); chosen != schedule.None {
+		if chosen := source.Hedge(work, g.attempts[0].report(w.now), w.executors(others)); chosen != schedule.None {
 			others[chosen].take(g, w.now)
 		}
 	}
