@@ -1,6 +1,8 @@
 package nimbus
 
 import (
+	"fmt"
+	"path"
 	"testing"
 	"time"
 
@@ -42,6 +44,20 @@ func TestANodeCannotShedItsStandingByComingBack(t *testing.T) {
 	require.ErrorIs(t, d.Admit(ctx, "hall", "phone", Member{Token: hall().JoinToken}), ErrRemoved)
 	require.NoError(t, d.RenewJoinToken(ctx, "hall"))
 	require.Equal(t, Standing{AwaitsApproval: true}, rejoin())
+}
+
+func TestAFullClusterRefusesNewNodesAndTakesBackItsOwn(t *testing.T) {
+	d, hall := openCluster(t)
+	admit := func(node int) error {
+		return d.Admit(t.Context(), "hall", fmt.Sprint(node), Member{Token: hall().JoinToken})
+	}
+	require.NoError(t, admit(0))
+	for node := 2; node < MaxMembers; node++ {
+		require.NoError(t, d.store.Create(t.Context(), path.Join("hall", membersFolder, fmt.Sprint(node)), encode(Member{})))
+	}
+	require.NoError(t, admit(1))
+	require.ErrorIs(t, admit(MaxMembers), ErrClusterFull)
+	require.NoError(t, admit(0))
 }
 
 func TestReadingsReachTheStoreOnlyWhenTheyMatter(t *testing.T) {

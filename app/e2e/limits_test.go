@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mobilestorm/mobilestorm/assets/scene"
 	"github.com/mobilestorm/mobilestorm/pipeline/record/audience"
 	"github.com/mobilestorm/mobilestorm/web/api"
 )
@@ -65,6 +68,13 @@ func TestUpToALimitIsTakenAndOneMoreIsRefusedByName(t *testing.T) {
 	})
 	check(10, api.Conflict, oneByOne(0, func(name string) error {
 		_, err := a.AddWebhook(ctx, listener.URL+"/"+name)
+		return err
+	}))
+	// With no executor, none of the jobs finishes.
+	recording, err := os.ReadFile(scene.Clip{Faces: 1, Width: 320, Height: 240, FPS: 15, Seconds: 1}.MP4(t))
+	require.NoError(t, err)
+	check(32, api.Conflict, oneByOne(0, func(name string) error {
+		_, err := a.SubmitJob(ctx, api.DefaultCluster, api.NewJob{Camera: api.CameraConfig{Name: name}}, bytes.NewReader(recording), -1)
 		return err
 	}))
 	check(100, api.Conflict, oneByOne(1, func(name string) error {
