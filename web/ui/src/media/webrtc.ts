@@ -15,7 +15,7 @@ function hold(video: HTMLVideoElement): StampedFrame | undefined {
   try {
     return stamped ? (new VideoFrame(video) as StampedFrame) : undefined;
   } catch {
-    return undefined; // It has none yet, or has just left the page.
+    return undefined; // It has just left the page.
   }
 }
 
@@ -47,6 +47,8 @@ export const playByWebRtc: Path = async (url, sink, signal) => {
   const awaitFrame = () => {
     nextFrame = video.requestVideoFrameCallback((_, { rtpTimestamp }) => {
       awaitFrame();
+      // Chromium may announce a first frame before the element will part with it, which would be painted black.
+      if (video.readyState < video.HAVE_CURRENT_DATA) return;
       // On a busy page the element has moved on since the callback was due. A frame taken from it cannot.
       held?.close();
       held = hold(video);
