@@ -18,7 +18,6 @@ type Job struct {
 	homePeer *Peer
 	edges    []*edge
 	plan     atomic.Pointer[plan]
-	created  time.Duration
 	// download is nil at home, and for a topology with no code of its own.
 	download *download
 	stopped  atomic.Bool
@@ -36,10 +35,12 @@ type Job struct {
 
 	// worker.mu guards these.
 	wanted Assignment
-	// started is set once every component has had a task.
+	// started is set once the spouts may run.
 	started bool
-	err     error
-	trees   map[uint64]*tree
+	// couldStart is the clock when every component first had a worker that was ready for it.
+	couldStart time.Duration
+	err        error
+	trees      map[uint64]*tree
 	// informed holds the peers that have been sent the topology. No other may send or get its tuples.
 	informed map[*Peer]readiness
 	// workers are those that are wanted, and news is the message that tells of the plan.
@@ -56,7 +57,7 @@ type edge struct {
 }
 
 func newJob(worker *Worker, id uint64, topology Topology, homeName string, homePeer *Peer) *Job {
-	job := &Job{worker: worker, id: id, topology: topology, homeName: homeName, homePeer: homePeer, created: clock()}
+	job := &Job{worker: worker, id: id, topology: topology, homeName: homeName, homePeer: homePeer}
 	addEdge := func(input Input, from, to int) {
 		edge := &edge{Input: input, index: len(job.edges), from: from, to: to}
 		// Topologies that start together must not all pick the same task first.

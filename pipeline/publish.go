@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 )
 
@@ -42,7 +43,10 @@ func (j *Job) publish() {
 			j.inform(peer)
 		}
 	}
-	j.started = j.started || plan.complete && (!j.awaitsLoading() || clock()-j.created > startPatience)
+	if plan.complete {
+		j.couldStart = cmp.Or(j.couldStart, clock())
+		j.started = j.started || !j.awaitsLoading() || clock()-j.couldStart > startPatience
+	}
 	w.sweep()
 	j.wake()
 }
