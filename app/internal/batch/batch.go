@@ -115,7 +115,7 @@ func (s *Jobs) All() []*Job {
 
 // Submit stores a recording and starts on it. The record needs its name, cluster, settings and whom to trust.
 func (s *Jobs) Submit(ctx context.Context, record Record, within time.Duration, recording io.Reader) (_ *Job, err error) {
-	if running := slices.DeleteFunc(s.All(), func(job *Job) bool { return job.Running() == nil }); len(running) >= maxRunning {
+	if len(slices.DeleteFunc(s.All(), (*Job).ended)) >= maxRunning {
 		return nil, api.Errorf(api.Conflict, "at most %d jobs may run at once; wait for one, or cancel it", maxRunning)
 	}
 	const idLength = 12

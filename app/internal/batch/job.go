@@ -86,6 +86,12 @@ func (j *Job) Running() *pipeline.Job {
 	return j.mapping.Job
 }
 
+func (j *Job) ended() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.record.State != api.JobRunning
+}
+
 // Results opens the JSON lines of a job that is done.
 func (j *Job) Results() (*os.File, error) { return os.Open(j.path(resultsFile)) }
 
