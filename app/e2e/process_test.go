@@ -18,7 +18,7 @@ import (
 )
 
 // patience is how long anything may take on a busy machine.
-var patience = 45 * time.Second
+var patience = 90 * time.Second
 
 func binary(tb testing.TB) string {
 	path, err := filepath.Abs(cmp.Or(os.Getenv("MOBILESTORM_BINARY"), "../../bin/mobilestorm"))

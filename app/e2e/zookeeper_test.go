@@ -88,7 +88,8 @@ func TestVideoFlowsWhileZooKeeperIsDown(t *testing.T) {
 	first := startOnZooKeeper(t, zk.Addr, "first", "--executors", "0")
 	second := startOnZooKeeper(t, zk.Addr, "second", "--executors", "0")
 	laptop := second.addNode("laptop")
-	second.addCamera(api.CameraConfig{Name: "hall", URL: startIPCamera(t, hall.MP4(t), "", "").url})
+	// Frames wait for the only node while it restarts and is tried again.
+	second.addCamera(api.CameraConfig{Name: "hall", URL: startIPCamera(t, hall.MP4(t), "", "").url, MaxDelay: 10})
 	results := second.follow("hall")
 	results.more(1)
 
