@@ -46,11 +46,12 @@ func startsAfter(t *testing.T, first, second time.Duration) (waited time.Duratio
 		topology, err := b.Build()
 		require.NoError(t, err)
 		registry := pipeline.UsersRegistry(topology, b.OpenSpout, b.OpenBolt)
-		registry.Code = []byte("code")
+		topology.Code, registry.Code = "hash", []byte("code")
 		_, err = home.Start(topology, pipeline.Assignment{Slots: slots{"count": append(on("a", 0), on("b", 0)...)}}, registry, nil)
 		require.NoError(t, err)
+		time.Sleep(2 * second)
+		require.Len(t, started, 1)
 		waited = <-started
-		time.Sleep(second)
 	})
 	return waited.Round(time.Second)
 }
