@@ -10,8 +10,10 @@ const (
 	probeInterval = 200 * time.Millisecond
 	suspectAfter  = time.Second
 	// LostAfter is how long a worker may go without an answer, or without progress, before it is given up.
-	LostAfter  = 10 * time.Second
-	sweepEvery = 25
+	LostAfter = 10 * time.Second
+	// A trial's first tuple loads the networks, and a slow phone that was restarted for that would never get past it.
+	untriedLostAfter = 3 * LostAfter
+	sweepEvery       = 25
 	// A worker that has had no tasks for a while gets only every fifth probe, which spares its radio.
 	idleProbeEvery = 5
 )
@@ -34,7 +36,11 @@ func (p *Peer) Health() Health {
 }
 
 func (p *Peer) health() Health {
-	return Health{Suspect: p.suspect, Lost: probes(p.troubled) >= LostAfter-suspectAfter, RoundTrip: p.roundTrip}
+	patience := LostAfter
+	if p.untried {
+		patience = untriedLostAfter
+	}
+	return Health{Suspect: p.suspect, Lost: probes(p.troubled) >= patience-suspectAfter, RoundTrip: p.roundTrip}
 }
 
 func probes(count int) time.Duration { return time.Duration(count) * probeInterval }
