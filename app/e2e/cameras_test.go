@@ -20,7 +20,9 @@ var hall = scene.Clip{Faces: 2, FPS: 15, Seconds: 2}
 func TestTheDemoShowsFaces(t *testing.T) {
 	t.Parallel()
 	a := startAppliance(t, "--demo")
-	for _, line := range a.follow("demo").more(30) {
+	results := a.follow("demo")
+	results.waitForNode("appliance")
+	for _, line := range results.more(30) {
 		require.NotEmpty(t, line.Faces, "frame %d", line.Frame)
 		require.Equal(t, "appliance", line.Node)
 	}
