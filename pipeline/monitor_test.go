@@ -10,15 +10,11 @@ import (
 	"github.com/mobilestorm/mobilestorm/pipeline"
 )
 
-type deafLink struct{}
-
-func (deafLink) Send(_, _ []byte) error { return nil }
-
 func TestAWorkerMayBeSilentForLongerDuringItsTrial(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		home := pipeline.NewWorker("home", 0, nil)
 		defer home.Close()
-		tried, untried := home.Attach("a", deafLink{}, func() {}), home.AttachUntried("b", deafLink{}, func() {})
+		tried, untried := home.Attach("a", silentLink{}, func() {}), home.AttachUntried("b", silentLink{}, func() {})
 		time.Sleep(2 * pipeline.LostAfter)
 		require.True(t, tried.Health().Lost)
 		require.False(t, untried.Health().Lost)
